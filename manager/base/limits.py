@@ -1,0 +1,5 @@
+"""Input past these is refused, quickly and by name."""
+
+MAX_MESSAGE_BYTES = 256_000_000
+MAX_CONFIG_BYTES = 64_000_000
+MAX_NESTING = 200

@@ -1,0 +1,1 @@
+"""Server definitions, from the files of the clients that own them."""

@@ -1,0 +1,1 @@
+"""Finding a server's program, running it and ending its whole tree."""

@@ -1,0 +1,1 @@
+"""JSON Schema as a tree of fields, with values and validation."""

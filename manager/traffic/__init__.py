@@ -1,0 +1,1 @@
+"""Every line that passes, recorded and read back."""

@@ -1,0 +1,60 @@
+"""Colours and fonts. Widgets that paint themselves ask here each time, so they follow a change."""
+
+import json
+from functools import cache
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from manager.base.folders import RESOURCES
+
+_PALETTE = {
+    "bg": ("Window", "Base"),
+    "side": ("AlternateBase",),
+    "raised": ("Button", "ToolTipBase"),
+    "line": ("Mid", "Dark", "Light"),
+    "text": ("WindowText", "Text", "ButtonText", "ToolTipText", "HighlightedText"),
+    "dim": ("PlaceholderText",),
+    "accent": ("Link", "LinkVisited", "Accent"),
+    "selected": ("Highlight",),
+}
+
+_colors: dict[str, QColor] = {}
+
+
+def color(name: str) -> QColor:
+    """One of the names in resources/themes/colors.json."""
+    return _colors[name]
+
+
+@cache
+def font(size: int = 13, *, bold: bool = False, mono: bool = False) -> QFont:
+    chosen = QFont("JetBrains Mono" if mono else "Inter")
+    chosen.setPixelSize(size)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    chosen.setFeature(QFont.Tag("calt"), 0)  # ligatures would show `!=` and `->` as other signs
+    return chosen
+
+
+def mono(size: int = 12) -> QFont:
+    return font(size, mono=True)
+
+
+def apply(app: QApplication, *, dark: bool) -> None:
+    if not _colors:
+        for file in (RESOURCES / "fonts").glob("*.?tf"):
+            QFontDatabase.addApplicationFont(str(file))
+        app.setStyle("Fusion")
+        app.setFont(font())
+    themes = RESOURCES / "themes"
+    names = json.loads((themes / "colors.json").read_bytes())["dark" if dark else "light"]
+    _colors.update({name: QColor(value) for name, value in names.items()})
+    palette = QPalette()
+    for name, roles in _PALETTE.items():
+        for role in roles:
+            palette.setColor(QPalette.ColorRole[role], color(name))
+    app.setPalette(palette)
+    sheet = Template((themes / "deck.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(names, icons=(RESOURCES / "icons").as_posix()))

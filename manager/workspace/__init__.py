@@ -1,0 +1,1 @@
+"""The app's model: servers, their states and their calls."""

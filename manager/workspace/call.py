@@ -1,0 +1,85 @@
+"""One request that the person made, from Run to its outcome."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from manager.base.events import Event
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: float
+    total: float | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The server sent a result, which may still report a tool error."""
+
+    result: msgspec.Raw  # exactly as sent: any JSON, of any size
+    is_error: bool
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The server sent a JSON-RPC error."""
+
+    code: int
+    message: str
+    error: msgspec.Raw  # the whole error object, as sent
+
+
+@dataclass(frozen=True)
+class Lost:
+    """No answer will come: the server died or was stopped."""
+
+    reason: str  # one sentence
+    stderr: str = ""  # the last of it, masked
+
+
+@dataclass(frozen=True)
+class Cancelled: ...
+
+
+Outcome = Answered | Refused | Lost | Cancelled
+
+
+class Call:
+    def __init__(self, method: str, params: dict[str, Any]) -> None:
+        self.method = method
+        self.params = params
+        self.progress: Progress | None = None
+        self.outcome: Outcome | None = None  # None while it runs
+        self.changed: Event[[]] = Event()
+        self.task: asyncio.Task[None] | None = None
+        self._began = time.perf_counter()
+        self._ended: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        return (self._ended or time.perf_counter()) - self._began
+
+    def report(self, progress: Progress) -> None:
+        self.progress = progress
+        self.changed.emit()
+
+    def finish(self, outcome: Outcome) -> None:
+        if self.outcome is None:
+            self._ended = time.perf_counter()
+            self.outcome = outcome
+            self.changed.emit()
+
+    def cancel(self) -> None:
+        self.finish(Cancelled())
+        if self.task:
+            self.task.cancel()
+
+    async def wait(self) -> Outcome:
+        if self.task:
+            await asyncio.wait([self.task])
+        return self.outcome or Cancelled()
