@@ -1,0 +1,274 @@
+"""Keeps secrets out of what we list, store and export."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Self
+
+from manager.base import secret_spans
+from manager.base.secret_names import is_common_value, is_fact_name, is_secret_name
+from manager.base.secret_spans import Span
+from manager.base.splice import MASK, SLICE, splice
+
+if TYPE_CHECKING:
+    from manager.base.launch import Launch
+
+__all__ = ["MASK", "Masker", "is_secret_name", "literal_secret", "mask_args", "mask_named", "mask_url"]
+
+_REFERENCE = (
+    r"\$\{\{[^{}]*\}\}|\$\{\w+:-(?P<default>[^{}$]*)\}|\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}"
+    r"|(?<![^\W_])(?:%[A-Z_][A-Z\d_]{2,}%|\$(?:env:)?(?P<bare>[A-Za-z_]\w*))"
+)
+_BEARER = (
+    rb"earer(?<=[Bb]earer)(?: {1,8}|%20)"
+    rb"(?!(?i:auth[a-z]*|tokens?|schemes?|prefix|headers?|credentials?|[a-z]{1,5})\.?(?![\w.~+/=-]))"  # prose
+    rb'(?![a-z_]{1,40}=\\*")'  # a challenge, such as realm="x"
+    rb"(?P<secret>(?:[\w.~+/=|%-]++|\\++/|\\++u00(?:2[bB]|3[dD]))++)"
+)
+_CONNECTION_PASSWORD = (
+    rb"(?i)=(?:(?P<listed>(?<=;password=)|(?<=; password=)|(?<=;pwd=)|(?<=; pwd=))"
+    rb"|(?<=password=)|(?<=passwd=))"
+    rb"""(?P<quote>\\{0,7}"(?![,:\]}])|['{])?(?!=)"""
+    rb"""(?P<secret>(?:(?(quote)[^"'}\r\n\\]|(?(listed)[^;"\r\n\\]|[^\s;&"'\\]))|\\++[^"nr\s])++)"""
+)
+# Secrets that their place gives away, each after a quick test that rules most text out.
+_PLACES = (
+    (b"@", secret_spans.URL_PASSWORD.encode()),
+    (b"earer", _BEARER),
+    (b"=", _CONNECTION_PASSWORD),
+)
+_LONGEST_PLACED = 32 * 1024
+_SEPARATOR = rb"""(?:\\{0,7}["']|[ \t:=,\[]|\\{1,4}n){1,64}"""
+
+
+def mask_named(name: str, value: str) -> str:
+    """A variable's or header's value as a config has it. References to variables stay as written."""
+    return _mask_literals(value, secret_spans.in_setting(name, value))
+
+
+def mask_args(args: Sequence[str]) -> list[str]:
+    return [_mask_literals(arg, spans) for arg, spans in zip(args, secret_spans.in_args(args), strict=True)]
+
+
+def mask_url(url: str) -> str:
+    return _mask_literals(url, secret_spans.in_text(url))
+
+
+def literal_secret(name: str, value: str) -> str | None:
+    """The first part of a value that `mask_named` hides."""
+    literals = _literals(value, secret_spans.in_setting(name, value))
+    return next((value[start:end] for start, end in literals), None)
+
+
+def _mask_literals(text: str, spans: list[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in _literals(text, spans):
+        pieces += [text[done:start], MASK]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _literals(text: str, spans: list[Span]) -> Iterator[tuple[int, int]]:
+    if not spans:
+        return
+    referring = bytearray(len(text))
+    for match in re.finditer(_REFERENCE, text):
+        bare = match["bare"]
+        if not bare or bare.isupper() or is_secret_name(bare):  # else a password such as $ecret
+            for start, end in _around_default(match):
+                referring[start:end] = b"\1" * (end - start)
+    for span in spans:
+        for run in re.compile(b"\0+").finditer(referring, span.start, span.end):
+            if run.span() == (span.start, span.end) or any(map(str.isalnum, text[run.start() : run.end()])):
+                yield run.span()
+
+
+def _around_default(reference: re.Match[str]) -> list[tuple[int, int]]:
+    if not reference["default"]:
+        return [reference.span()]
+    return [(reference.start(), reference.start("default")), (reference.end("default"), reference.end())]
+
+
+class Masker:
+    """The secrets of one server. One thread may mask while another adds."""
+
+    def __init__(self) -> None:
+        self._secrets: dict[str, str] = {}
+        self._seen: set[tuple[str, str]] = set()
+        # Entries are replaced whole, never changed, and readers copy the dict in one call.
+        self._anywhere: dict[bytes, frozenset[bytes]] = {}  # what all spellings hold -> the spellings
+        self._under_name: dict[bytes, tuple[bytes, ...]] = {}  # name -> spellings, longest first
+
+    @classmethod
+    def for_launch(cls, launch: "Launch") -> Self:
+        masker = cls()
+        inherited = os.environ if launch.transport == "stdio" else {}
+        for name, value in [*{**inherited, **launch.env}.items(), *launch.headers.items()]:
+            if value:
+                masker._add_spans(value, secret_spans.in_setting(name, value))
+        for arg, spans in zip(launch.args, secret_spans.in_args(launch.args), strict=True):
+            masker._add_spans(arg, spans)
+        for text in (launch.command, launch.url):
+            masker._add_spans(text, secret_spans.in_text(text))
+        for name, value in launch.secrets.items():
+            masker.add(name, value)
+        return masker
+
+    @property
+    def secrets(self) -> Mapping[str, str]:
+        """The latest value of each name."""
+        return self._secrets.copy()
+
+    def add(self, name: str, value: str) -> None:
+        """Takes the value as a secret, whatever its name."""
+        if not value.strip() or value == MASK:
+            return
+        self._secrets[name] = value
+        if (name, value) in self._seen:
+            return
+        for part_name, part in _parts(name, value):
+            if part.strip():
+                self._watch_for(part_name, part.strip())
+        self._seen.add((name, value))
+
+    def learn(self, value: object) -> None:
+        """Adds the values under secret names in decoded tool arguments."""
+        pending: list[tuple[str, object, bool]] = [("", value, False)]
+        while pending:
+            name, item, secret = pending.pop()
+            if isinstance(item, dict):
+                for key, member in item.items():
+                    key = str(key)
+                    pending.append((key, member, is_secret_name(key) or (secret and not is_fact_name(key))))
+                label = item.get("name", item.get("key"))
+                if isinstance(label, str) and "value" in item and is_secret_name(label[-200:]):
+                    pending.append(("value", item["value"], True))
+            elif isinstance(item, list | tuple):
+                pending += [(name, member, secret) for member in item]
+            elif secret and item is not None and not isinstance(item, bool):
+                self.add(name, str(item))
+
+    def mask(self, text: str) -> str:
+        data = _encode(text)
+        masked = self.mask_bytes(data)
+        return text if masked is data else masked.decode(errors="surrogatepass")
+
+    def mask_bytes(self, data: bytes) -> bytes:
+        """Keeps the number of lines, and keeps JSON valid. Returns `data` itself if it holds no secret."""
+        anywhere, under_name = self._anywhere.copy(), self._under_name.copy()
+        slices = []
+        for start in range(0, len(data), SLICE):
+            end = start + SLICE
+            spans = [*_placed(data, start, end)]
+            for core, spellings in anywhere.items():
+                spans += _echoed(data, start, end, core, spellings)
+            for name, values in under_name.items():
+                spans += _named(data, start, end, name, values)
+            if spans:
+                slices.append(sorted(spans))
+        if not slices:
+            return data
+        import heapq
+
+        return splice(data, heapq.merge(*slices))
+
+    def _add_spans(self, text: str, spans: list[Span]) -> None:
+        for name, start, end in spans:
+            self.add(name, text[start:end])
+
+    def _watch_for(self, name: str, value: str) -> None:
+        spellings = _spellings(value)
+        if is_common_value(value):
+            for key in filter(None, _spellings(name)):
+                known = spellings.union(self._under_name.get(key, ()))
+                self._under_name[key] = tuple(sorted(known, key=len, reverse=True))
+        else:
+            core = max(re.findall(rb"[A-Za-z0-9_.-]*", _encode(value[:200])), key=len)
+            self._anywhere[core] = spellings.union(self._anywhere.get(core, ()))
+
+
+def _parts(name: str, value: str) -> Iterator[tuple[str, str]]:
+    """The value, and each piece of it that a server may echo alone."""
+    from urllib.parse import unquote
+
+    bare = value[secret_spans.whole_value(name, value).start :]
+    for part in {bare, unquote(bare), *bare.splitlines()}:
+        yield name, part
+    for inner, start, end in secret_spans.in_text(bare):
+        yield inner, bare[start:end]
+    if "cookie" in name.lower():
+        yield from re.findall(r"(?<![^\s;])([^\s;=]++)=([^;]+)", bare)
+
+
+def _spellings(value: str) -> frozenset[bytes]:
+    """As it is, percent-encoded, and as the usual JSON writers escape it, once and twice."""
+    if re.fullmatch(r"[A-Za-z0-9_.-]*", value):
+        return frozenset([value.encode()])
+    from urllib.parse import quote, quote_plus
+
+    raw = _encode(value)
+    encoded = {quote(raw, safe) for safe in ("", "/", "!'()*")} | {quote_plus(raw)}
+    encoded |= {re.sub("%..", lambda code: code[0].lower(), text) for text in encoded}
+    once = _json_escapes(value)
+    twice = {again for text in once for again in _json_escapes(text)}
+    return frozenset(_encode(text) for text in {value, *encoded, *once, *twice} if "\n" not in text)
+
+
+def _json_escapes(text: str) -> set[str]:
+    import json
+
+    found = set()
+    for ascii_only, slash in product((True, False), ("/", "\\/")):
+        found.add(json.dumps(text, ensure_ascii=ascii_only)[1:-1].replace("/", slash))
+    go = re.sub("[<>&]", lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(text, ensure_ascii=False)[1:-1])
+    dotnet = re.sub(r"""\\u....|\\.|[<>&'+`]""", _dotnet_escape, json.dumps(text)[1:-1])
+    return found | {go, dotnet}
+
+
+def _dotnet_escape(match: re.Match[str]) -> str:
+    text = match[0]
+    if text.startswith("\\u"):
+        return "\\u" + text[2:].upper()
+    return f"\\u{ord(text[-1]):04X}" if len(text) == 1 or text == '\\"' else text
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _occurrences(data: bytes, start: int, end: int, needle: bytes) -> Iterator[tuple[int, int]]:
+    """Those that begin before `end`."""
+    while (start := data.find(needle, start, end + len(needle) - 1)) >= 0:
+        yield start, (start := start + len(needle))
+
+
+def _echoed(
+    data: bytes, start: int, end: int, core: bytes, spellings: frozenset[bytes]
+) -> Iterator[tuple[int, int]]:
+    if len(spellings) == 1 or data.find(core, start, end + _LONGEST_PLACED) >= 0:
+        for spelling in spellings:
+            yield from _occurrences(data, start, end, spelling)
+
+
+def _named(
+    data: bytes, start: int, end: int, name: bytes, values: tuple[bytes, ...]
+) -> Iterator[tuple[int, int]]:
+    names = [*_occurrences(data, start, end, name)]
+    if not names:
+        return
+    pattern = re.compile(rb"%s?(%s)(?!\w|\.\d)" % (_SEPARATOR, b"|".join(map(re.escape, values))))
+    at = 0
+    for _, after_name in names:
+        at = max(at, after_name)
+        while match := pattern.match(data, at):  # a list has several
+            yield match.span(1)
+            at = match.end()
+
+
+def _placed(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for sign, pattern in _PLACES:
+        if data.find(sign, start, end + _LONGEST_PLACED) >= 0:
+            for match in re.compile(pattern).finditer(data, start, end + _LONGEST_PLACED):
+                if match.start() < end:
+                    yield match.span("secret")
