@@ -1,0 +1,141 @@
+"""One entry of a server map, in any client's dialect."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from manager.base.launch import Transport
+from manager.config.document import Number
+from manager.config.model import ServerDefinition
+
+_URL_KEYS = ("httpUrl", "url", "serverUrl")
+ADDRESS_KEYS = ("command", *_URL_KEYS)
+_TRANSPORTS: dict[str, Transport] = {
+    "stdio": "stdio",
+    "local": "stdio",
+    "http": "http",
+    "streamablehttp": "http",
+    "remote": "http",
+    "sse": "sse",
+}
+# What is left of "C:\tools" or ".\new" once JSON has taken \t or \n for an escape.
+_MANGLED_PATH = re.compile(r"(?:^|=)(?:[A-Za-z]:|\.\.?)(?:\\[^\t\n\r\b\f]{0,260})?[\t\n\r\b\f]")
+
+_Fields = Mapping[str, Any]
+
+
+class UnusableEntryError(Exception):
+    """Says why, as the end of a sentence about the entry. Never quotes a value that could be a secret."""
+
+
+def looks_like_entry(value: object) -> bool:
+    return isinstance(value, dict) and any(key in value for key in ADDRESS_KEYS)
+
+
+def read_entry(entry: object, blank: ServerDefinition) -> ServerDefinition:
+    """Fills in a definition that so far holds only its name and place."""
+    if not isinstance(entry, dict):
+        raise UnusableEntryError("it is not an object")
+    fields = _flattened(entry)
+    command = _string(fields, "command")
+    url = _string(fields, *_URL_KEYS)
+    args = tuple(_text(item, "args") for item in _list(fields, "args"))
+    env, headers = _env(fields), _headers(fields)
+    transport = _transport(fields, command, url)
+    disabled = blank.disabled or fields.get("disabled") is True or fields.get("enabled") is False
+    if transport != "stdio":
+        return replace(blank, transport=transport, url=url, headers=headers, disabled=disabled)
+    cwd, env_file = _string(fields, "cwd"), _string(fields, "envFile")
+    return replace(blank, command=command, args=args, env=env, cwd=cwd, env_file=env_file, disabled=disabled)
+
+
+def has_mangled_path(server: ServerDefinition) -> bool:
+    paths = server.command + server.cwd + server.env_file
+    values = (*server.args, *filter(None, server.env.values()))
+    return any(char in paths for char in "\t\n\r\b\f") or any(map(_MANGLED_PATH.search, values))
+
+
+def _flattened(entry: _Fields) -> _Fields:
+    """Lifts the fields that some clients nest in `transport` or `command`."""
+    fields = dict(entry)
+    if isinstance(fields.get("transport"), dict):
+        fields.update(fields.pop("transport"))
+    match fields.get("command"):
+        case dict(nested):
+            fields.update(nested, command=nested.get("path"))
+        case [program, *args]:
+            fields.update(command=program, args=[*args, *_list(fields, "args")])
+        case []:
+            del fields["command"]
+    return fields
+
+
+def _transport(fields: _Fields, command: str, url: str) -> Transport:
+    kind = _string(fields, "type", "transportType", "transport")
+    if not kind:
+        if not command and not url:
+            raise UnusableEntryError('it has neither a "command" nor a "url"')
+        return "stdio" if command else "http"
+    transport = _TRANSPORTS.get(re.sub("[-_]", "", kind.lower()))
+    if transport is None:
+        raise UnusableEntryError(f'its type "{kind[:40]}" is unknown; use stdio, http or sse')
+    needed, value = ("command", command) if transport == "stdio" else ("url", url)
+    if not value:
+        raise UnusableEntryError(f'its type is "{kind}" but it has no "{needed}"')
+    return transport
+
+
+def _env(fields: _Fields) -> dict[str, str | None]:
+    names = (item.get("name") if isinstance(item, dict) else item for item in _list(fields, "env_vars"))
+    passed_on = {_text(name, "env_vars"): _variable(str(name)) for name in names}
+    return {**passed_on, **_map(fields, "environment"), **_map(fields, "env")}
+
+
+def _headers(fields: _Fields) -> dict[str, str]:
+    headers = {**_map(fields, "http_headers"), **_map(fields, "headers")}
+    headers |= {header: _variable(name) for header, name in _map(fields, "env_http_headers").items() if name}
+    if name := _string(fields, "bearer_token_env_var"):
+        headers["Authorization"] = f"Bearer {_variable(name)}"
+    return {header: value for header, value in headers.items() if value is not None}
+
+
+def _variable(name: str) -> str:
+    """Codex names variables in keys of their own. They are held in VS Code's spelling."""
+    return f"${{env:{name}}}"
+
+
+def _string(fields: _Fields, *keys: str) -> str:
+    """The first of `keys` that is set and not blank."""
+    for key in keys:
+        value = fields.get(key)
+        if value is None:
+            continue
+        if not isinstance(value, str) or isinstance(value, Number):
+            raise UnusableEntryError(f'"{key}" is not a string')
+        if value.strip():
+            return value
+    return ""
+
+
+def _list(fields: _Fields, key: str) -> list[object]:
+    value = fields.get(key)
+    if not isinstance(value, list | None):
+        raise UnusableEntryError(f'"{key}" is not a list')
+    return value or []
+
+
+def _map(fields: _Fields, key: str) -> dict[str, str | None]:
+    value = fields.get(key)
+    if not isinstance(value, dict | None):
+        raise UnusableEntryError(f'"{key}" is not a map of names to values')
+    return {name: None if item is None else _text(item, key) for name, item in (value or {}).items()}
+
+
+def _text(value: object, key: str) -> str:
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if not isinstance(value, str):
+        raise UnusableEntryError(f'"{key}" holds something other than a string, a number or a boolean')
+    return str(value)

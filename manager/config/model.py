@@ -1,0 +1,125 @@
+"""Servers as their configs describe them. Nothing here is expanded or run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from manager.base.errors import ConfigError, DeckError
+from manager.base.launch import Transport
+from manager.base.masking import mask_args, mask_url
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a group of servers comes from."""
+
+    id: str  # short, for SOURCE/NAME
+    title: str
+    detail: str = ""
+    path: Path | None = None
+    folder: Path | None = None  # the project that it belongs to
+    trusted: bool = False  # the person's own, so its servers start without a review
+
+
+EXAMPLES = Source("examples", "Examples", "bundled", trusted=True)
+
+
+@dataclass(frozen=True)
+class ServerDefinition:
+    name: str
+    source: Source
+    line: int = 1
+    transport: Transport = "stdio"
+    command: str = field(default="", repr=False)  # no repr for what may hold a secret
+    args: tuple[str, ...] = field(default=(), repr=False)
+    env: Mapping[str, str | None] = field(default_factory=dict, repr=False, hash=False)  # None removes
+    cwd: str = ""
+    url: str = field(default="", repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    disabled: bool = False
+    env_file: str = ""
+    map_path: tuple[str, ...] = ()  # the keys that lead to the map that holds the entry
+    occurrence: int = 1  # above 1 where an earlier server would have the same qualified name
+
+    @property
+    def key(self) -> str:
+        """The file and a JSON pointer into it: the same in every run, from every folder."""
+        steps = (step.replace("~", "~0").replace("/", "~1") for step in (*self.map_path, self.name))
+        return f"{self.source.path or self.source.id}#/{'/'.join(steps)}"
+
+    @property
+    def source_label(self) -> str:
+        return f"{self.source.id}@{self.occurrence}" if self.occurrence > 1 else self.source.id
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.source_label}/{self.name}"
+
+    @property
+    def command_line(self) -> str:
+        """For display only, with literal secrets masked."""
+        if self.transport != "stdio":
+            return spelled_out(mask_url(self.url))
+        words = mask_args([self.command, *self.args])
+        return spelled_out(" ".join(word if word and " " not in word else f'"{word}"' for word in words))
+
+
+@dataclass(frozen=True)
+class Fault:
+    source: Source
+    line: int
+    cause: str
+    name: str | None = None  # the entry that it is about; None for the whole file
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class Catalog:
+    servers: tuple[ServerDefinition, ...] = ()
+    faults: tuple[Fault, ...] = ()  # skipped entries and refused files
+    warnings: tuple[Fault, ...] = ()  # loaded, but probably not what was meant
+    files_were_named: bool = False
+
+    def require_readable(self) -> None:
+        """Raises if a file that the person named was refused. One that was only found stops nothing."""
+        for fault in self.faults:
+            if self.files_were_named and fault.name is None:
+                raise ConfigError(fault.source.path or fault.source.id, fault.line, fault.cause)
+
+    def find(self, name: str) -> ServerDefinition:
+        """Takes NAME or SOURCE/NAME. The bundled example gives way to an entry of the same name."""
+        for server in self.servers:
+            if server.qualified_name == name:
+                return server
+        named = [server for server in self.servers if server.name == name]
+        configured = [server for server in named if server.source != EXAMPLES]
+        if len(configured) > 1:
+            choices = ", ".join(server.qualified_name for server in configured)
+            raise DeckError(f'"{name}" is ambiguous. Use one of: {choices}.')
+        if configured:
+            return configured[0]
+        for fault in self.faults:
+            if fault.name is not None and name in (fault.name, f"{fault.source.id}/{fault.name}"):
+                raise DeckError(str(fault))
+        if named:
+            return named[0]
+        raise DeckError(self._unknown(name))
+
+    def _unknown(self, name: str) -> str:
+        from difflib import get_close_matches  # late: only a mistake needs it
+
+        names = {(s.qualified_name if "/" in name else s.name) for s in self.servers}
+        by_lower_case = {known.lower(): known for known in sorted(names)}
+        near = [by_lower_case[match] for match in get_close_matches(name.lower(), by_lower_case)]
+        hint = f"Did you mean {' or '.join(near)}?" if near else "`mcp-deck list` shows the names."
+        refused = [f"Not read: {fault}" for fault in self.faults if fault.name is None]
+        return "\n".join([f'No server is named "{name}". {hint}', *refused])
+
+
+def spelled_out(text: str) -> str:
+    """One line that hides nothing: line breaks, escapes and invisible characters become their codes."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
