@@ -1,0 +1,80 @@
+"""The app's side of the watchdog: one small process that ends the servers if the app is killed.
+
+It is sent copies of our ends of each server's pipes. So when the app dies, a server sees neither the end of
+its input nor a broken pipe until the watchdog has noted its descendants. Messages and pipes wait in the
+socket, so nobody waits for the watchdog to boot.
+"""
+
+import importlib.util
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from manager.process.tree import Tree
+
+_lock = threading.RLock()
+_running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+_watched: set[Tree] = set()
+
+
+def command() -> list[str]:
+    """What runs `watchdog_main.main`, with the socket as its stdin. The one place that knows how."""
+    specs = (importlib.util.find_spec(name) for name in ("manager", "psutil"))
+    folders = [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
+    code = "import sys; sys.path += sys.argv[1:]; from manager.process.watchdog_main import main; main()"
+    return [sys.executable, "-I", "-S", "-c", code, *folders]
+
+
+def start() -> None:
+    """Does nothing if it runs. If somebody killed it, its successor takes over the trees."""
+    global _running
+    with _lock:
+        if _running:
+            if _running[0].poll() is None:
+                return
+            _running[1].close()
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = subprocess.Popen(
+                command(),
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                start_new_session=True,
+            )
+        _running = process, ours
+        for tree in tuple(_watched):
+            watch(tree)
+
+
+def watch(tree: Tree, pipes: Sequence[int] = ()) -> None:
+    """`pipes` are our ends of stdin, stdout and stderr."""
+    with _lock:
+        _watched.add(tree)
+        _send(f"watch {tree.root} {tree.born} {len(pipes)}", pipes)
+
+
+def ending(tree: Tree) -> None:
+    """Hands over members that may soon be untraceable, and has the watchdog let go of stdin."""
+    members = " ".join(f"{pid} {born}" for pid, born in tree.members.items())
+    _send(f"ending {tree.root} {tree.born} {members}")
+
+
+def forget(tree: Tree) -> None:
+    with _lock:
+        _watched.discard(tree)
+        _send(f"forget {tree.root} {tree.born}")
+
+
+def _send(line: str, pipes: Sequence[int] = ()) -> None:
+    data = f"{line}\n".encode()
+    with _lock, suppress(OSError):  # it was killed: see `start`
+        if _running:
+            sent = socket.send_fds(_running[1], [data], pipes) if pipes else 0
+            if rest := data[sent:]:
+                _running[1].sendall(rest)
