@@ -1,0 +1,79 @@
+"""What every editor offers to the row that holds it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from manager.schema.fields import Field
+
+if TYPE_CHECKING:
+    from manager.ui.forms.row import Row
+
+ABSENT: Any = object()  # the value of a field that is not sent
+
+F = TypeVar("F", bound=Field)
+
+
+@dataclass
+class Context:
+    """What all the rows of one form share."""
+
+    editor_for: Callable[[Field], type["Editor[Any]"]]
+    changed: Callable[[], None]
+    reshaped: Callable[[], None]  # controls came or went
+    submitted: Callable[[], None]
+    spare_rows: int = 60  # how many more nested fields may open unasked
+
+
+class Editor(ABC, Generic[F]):
+    """The controls for one value. The row around it deals with unset, null and empty."""
+
+    widget: QWidget
+    prefix = "field"  # of the widget's name
+
+    def __init__(self, field: F, row: "Row") -> None:
+        self.field = field
+        self.row = row
+
+    @classmethod
+    def draws(cls, field: F) -> bool:
+        return True
+
+    @classmethod
+    def shows(cls, field: F, value: object) -> bool:
+        """Whether it would give the value back unchanged."""
+        return field.holds(value)
+
+    @abstractmethod
+    def is_blank(self) -> bool:
+        """Whether nothing has been entered."""
+
+    @abstractmethod
+    def value(self) -> Any:
+        """When blank, the empty value of its kind, or ABSENT if there is none."""
+
+    @abstractmethod
+    def set_value(self, value: Any) -> None:
+        """Takes a value that it `shows`, or ABSENT to go blank."""
+
+    @abstractmethod
+    def set_placeholder(self, text: str) -> None:
+        """Says what being blank means; "" once it is not."""
+
+    def rows(self) -> list["Row"]:
+        return []
+
+    def stops(self) -> Iterator[QWidget]:
+        """Its controls, in Tab order."""
+        yield self.widget
+
+
+def discard(widget: QWidget) -> None:
+    """Qt deletes it later; until then it must not be found by name."""
+    for each in (widget, *widget.findChildren(QWidget)):
+        each.setObjectName("")
+    widget.hide()
+    widget.deleteLater()

@@ -1,0 +1,127 @@
+"""A form for a JSON Schema. It gives back exactly what the person entered."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+
+from manager.schema.fields import ObjectField, root_field
+from manager.schema.validation import Problem, find_problems
+from manager.ui import widgets
+from manager.ui.forms.editor import ABSENT, Context
+from manager.ui.forms.editors import editor_for
+from manager.ui.forms.header import KEYS
+from manager.ui.forms.row import Row
+
+_PAUSE_MS = 150  # in typing, before errors are looked for
+
+
+class Form(QScrollArea):
+    changed = Signal()
+    submitted = Signal()
+
+    def __init__(self, schema: object) -> None:
+        super().__init__()
+        self._schema = schema
+        self._revealed = False
+        self._needs_tab_order = False
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self._show_problems)
+        field = root_field(schema)
+        self._root = Row(
+            field, "arguments", "", Context(editor_for, self._edited, self._reshaped, self._submit)
+        )
+        layout = widgets.column(self._root, widgets.STRETCH, margins=(0, 0, 0, 8))
+        if isinstance(field, ObjectField) and not field.names:
+            layout.insertWidget(0, widgets.label("No arguments to fill in.", tone="dim"))
+        body = QWidget()
+        body.setLayout(layout)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidgetResizable(True)
+        self.setWidget(body)
+        self._needs_tab_order = False  # rows made in order are in order
+        for title, keys in KEYS.items():
+            shortcut = QShortcut(QKeySequence(keys), self, partial(self._act, title))
+            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._follow_focus)
+
+    def value(self) -> dict[str, Any]:
+        """Text that makes no value yet stands in it as `Unparsed`, and is among the problems."""
+        value = self._root.value()
+        return value if isinstance(value, dict) else {}
+
+    def set_value(self, value: dict[str, Any]) -> None:
+        """An empty dict resets the form."""
+        self._root.set_value(value or ABSENT)
+        self._revealed = False
+        self._edited()
+
+    def problems(self) -> list[Problem]:
+        value = self._root.value()
+        return find_problems(self._schema, {} if value is ABSENT else value)
+
+    def reveal_problems(self) -> None:
+        self._revealed = True
+        if rows := self._show_problems():
+            rows[0].focus()
+            self.ensureWidgetVisible(next(rows[0].editor.stops(), rows[0]))
+
+    def focus_first(self) -> None:
+        self._root.focus()
+
+    def _submit(self) -> None:
+        self.submitted.emit()
+
+    def _reshaped(self) -> None:
+        self._needs_tab_order = True
+
+    def _edited(self) -> None:
+        if self._needs_tab_order:
+            self._needs_tab_order = False
+            # The form itself anchors the chain, and Qt orders only widgets that take focus.
+            self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            for first, second in pairwise((self, *self._root.editor.stops())):
+                QWidget.setTabOrder(first, second)
+            self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._timer.start()
+        self.changed.emit()
+
+    def _show_problems(self) -> list[Row]:
+        """Puts each problem at the nearest row, and returns the rows that show one."""
+        rows = {row.pointer: row for row in self._root.walk()}
+        messages: dict[str, str] = {}
+        for problem in self.problems():
+            place = problem.pointer
+            while place not in rows:
+                place = place.rpartition("/")[0]
+            row, inside = rows[place], problem.pointer[len(place) :]
+            if self._revealed or row.touched or (row.is_set() and not row.editor.rows()):
+                messages.setdefault(place, f"{inside}: {problem.message}" if inside else problem.message)
+        for place, row in rows.items():
+            row.show_error(messages.get(place, ""))
+        return [row for place, row in rows.items() if place in messages]
+
+    def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        for widget, focused in ((old, False), (new, True)):
+            if row := self._row_of(widget):
+                row.set_focused(focused)
+
+    def _row_of(self, widget: QWidget | None) -> Row | None:
+        if widget is None or not self.isAncestorOf(widget):
+            return None
+        while widget is not None and not isinstance(widget, Row):
+            widget = widget.parentWidget()
+        return widget
+
+    def _act(self, title: str) -> None:
+        """On the field that has the focus, or else the nearest one around it that offers this."""
+        row = self._row_of(self.focusWidget())
+        while row and title not in row.actions_offered():
+            row = row.owner
+        if row:
+            row.act(title)
