@@ -55,6 +55,14 @@ def last_written(text: str, start: int, end: int) -> int:
     return start + max(len(text[start:end].rstrip()) - 1, 0)
 
 
+def invalid(syntax: str, problem: str | None, text: str, offset: int) -> TextError:
+    """Passes on a library's words, unless the line shows a likelier cause that nobody can see."""
+    line = text[text.rfind("\n", 0, offset) + 1 : text.find("\n", offset) + 1 or None]
+    if "\xa0" in line:
+        problem = "this line has a no-break space; type an ordinary one"
+    return TextError(offset, f"invalid {syntax}: {problem}")
+
+
 class Lines:
     """Turns offsets into line numbers, counting only from the offset that was asked for last."""
 

@@ -12,8 +12,8 @@ from manager.base.limits import MAX_NESTING
 from manager.config.document import ANY, TOO_DEEP, Number, Shape, Span, Table, TextError, last_written
 
 _SLICE = 65_536
-_BULK_FROM = 50_000  # below this size, compiling the bulk patterns costs more than they save
-_BULK_DEPTH = 2
+_BULK_FROM = 100_000  # below this size, compiling the bulk patterns costs more than they save
+_BULK_DEPTH = 4
 
 _STRING_BODY = r'[^"\\\x00-\x1f]*+(?>(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*+)*)'
 _LITERAL = r"(?>true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)"
@@ -40,7 +40,7 @@ def parse(text: str, start: int = 0, end: int | None = None, shape: Shape = True
 @cache
 def _bulk_patterns() -> dict[str, re.Pattern[str]]:
     """By closer: a run of shallow, valid items of a container, each with its comma."""
-    gap = r"[ \t\r\n]*+"
+    gap = r"[ \t\r\n]*+(?>(?://[^\n]*+\n[ \t\r\n]*+)*)"
     string = f'"{_STRING_BODY}"'
     key = f"{string}{gap}:{gap}"
     value = scalar = f"{string}|{_LITERAL}"

@@ -34,6 +34,8 @@ def read_file(source: Source, only_under: str | None = None) -> Catalog:
 
 
 def read_text(text: str, source: Source, only_under: str | None = None) -> Catalog:
+    if "\n" not in text:  # with CR alone as its line end, a first comment would swallow the whole file
+        text = text.replace("\r", "\n")
     reading = _Reading(Lines(text))
     try:
         for found in find_maps(text, only_under):

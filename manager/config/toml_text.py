@@ -4,7 +4,7 @@ import re
 import tomllib
 
 from manager.base.limits import MAX_NESTING
-from manager.config.document import TOO_DEEP, Number, Span, Table, TextError, last_written
+from manager.config.document import TOO_DEEP, Number, Span, Table, TextError, invalid, last_written
 
 _PART = r"""[\w-]++|"[^"\n]*+"|'[^'\n]*+'"""
 _KEY_LINE = re.compile(rf"^[ \t]*+(\[*+)[ \t]*+((?:{_PART})(?:[ \t]*\.[ \t]*(?:{_PART}))*)[ \t]*[\]=]", re.M)
@@ -68,5 +68,7 @@ def _explain(message: str, text: str, start: int, end: int) -> TextError:
         at = min(at, start + sum(len(line) + 1 for line in lines) + int(place[2]) - 1)
     if text.startswith(("“", "”", "‘", "’"), at):
         return TextError(at, 'curly quotes: use straight quotes (")')
-    known = (cause for opening, cause in _PLAIN_WORDS.items() if message.startswith(opening))
-    return TextError(at, next(known, f"invalid TOML: {message.partition(' (at ')[0]}"))
+    for opening, cause in _PLAIN_WORDS.items():
+        if message.startswith(opening):
+            return TextError(at, cause)
+    return invalid("TOML", message.partition(" (at ")[0], text, at)

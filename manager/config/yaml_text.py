@@ -3,7 +3,7 @@
 import yaml
 
 from manager.base.limits import MAX_NESTING
-from manager.config.document import TOO_DEEP, Span, Table, TextError, last_written
+from manager.config.document import TOO_DEEP, Span, Table, TextError, invalid, last_written
 
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
@@ -30,7 +30,9 @@ def _explain(error: yaml.MarkedYAMLError, text: str, start: int, end: int) -> Te
         return TextError(start + error.context_mark.index, "unclosed string: the closing quote is missing")
     if text.startswith("\t", at, end):
         return TextError(at, "tab used for indentation or spacing: YAML takes only spaces")
-    return TextError(min(at, last_written(text, start, end)), f"invalid YAML: {error.problem}")
+    if "simple key" in context and error.context_mark:  # noticed only on the line after
+        at = start + error.context_mark.index
+    return invalid("YAML", error.problem, text, min(at, last_written(text, start, end)))
 
 
 class _Builder:

@@ -14,7 +14,7 @@ values = st.recursive(
     scalars | texts, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(texts, inner, max_size=4)
 )
 gaps = st.sampled_from(["", " ", "\r\n\t", '// "a" {\n', "/* ], \n */"])
-LARGE = " " * 60_000  # unwanted values of a text this long are checked in bulk
+LARGE = " " * 110_000  # unwanted values of a text this long are checked in bulk
 
 
 def write(value, draw):

@@ -30,7 +30,7 @@ def cursor_link(payload):
     return f"cursor://anysphere.cursor-deeplink/mcp/install?name=one&config={config}"
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("text", "line"),
     [
@@ -141,6 +141,8 @@ def test_a_bad_entry_is_skipped_by_name(entry, cause):
         ("---\na: &a [*a]\n---", 2, "200 levels"),
         ('[a]\r\nb = "C:\\Users"\r\nc = 1', 2, "unescaped backslash"),
         ('[a]\nb = "x\nc = 1', 2, "unclosed string"),
+        ("[a]\nb =\xa01", 2, "no-break space"),
+        ("---\na: 1\nb:\xa02\nc: 3\n---", 3, "no-break space"),
         ("[a]\nb = “x”", 2, "curly quotes"),
         ('[a]\nb = ["x"\n"y"]', 3, "missing comma"),
         pytest.param("a = " + "[" * 5000, 1, "200 levels", id="deep TOML"),
