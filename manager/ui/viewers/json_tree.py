@@ -75,6 +75,14 @@ class Node:
             self._children[place] = Node(value, key, self, place)
         return self._children[place]
 
+    def release(self) -> None:
+        """Breaks the cycles, which would keep a large document until the next full collection."""
+        nodes = [self]
+        while nodes:
+            node = nodes.pop()
+            nodes += node._children.values()
+            node._children.clear()
+
     def set_open(self, wanted: bool) -> None:
         if wanted == self.open or not self.foldable or self.too_deep:
             return

@@ -60,6 +60,8 @@ class JsonView(Viewer):
 
     def clear(self) -> None:
         self._work.stop()
+        if self._root:
+            self._root.release()
         self._root, self._current = None, 0
         self._counting.clear()
         if self._fallback:

@@ -1,0 +1,1 @@
+"""The pane that shows a call, from Run to its outcome."""

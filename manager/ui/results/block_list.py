@@ -1,0 +1,133 @@
+"""A result's blocks, one under another, a page of them at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from manager.ui import theme, widgets
+from manager.ui.results.block_view import CAPTION_HEIGHT, BlockView
+from manager.ui.viewers.slicer import Slicer
+from manager.ui.viewers.viewer import LEFT, RIGHT
+from manager.workspace.results import Block
+
+PAGE = 20
+LEAST_SHARE = 170  # pixels that a long block gets, however many others there are
+
+
+class BlockList(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._source: Callable[[], Iterable[Block]] = tuple
+        self._first = self._total = self._used = 0
+        self._views: list[BlockView] = []
+        self._work = Slicer(self)
+        self._work.advanced.connect(self._arrange)
+        self._sheet = QWidget()
+        self._scroll = QScrollArea()
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setWidget(self._sheet)
+        self._place = widgets.ElidedLabel(tone="dim", font=theme.font(12))
+        self._back = [self._link("First", lambda: 0), self._link("Previous", lambda: self._first - PAGE)]
+        self._on = [
+            self._link("Next", lambda: self._first + PAGE),
+            self._link("Last", lambda: (self._total - 1) // PAGE * PAGE),
+        ]
+        parts = self._place, widgets.STRETCH, *self._back, *self._on
+        self._pager = widgets.panel(widgets.row(*parts, margins=(LEFT, 4, RIGHT, 6)))
+        self._pager.hide()
+        self.setLayout(widgets.column(self._scroll, self._pager, spacing=0))
+        self._add_view()  # ahead of need, so that the first result is as quick as the next
+
+    @property
+    def views(self) -> list[BlockView]:
+        return self._views[: self._used]
+
+    @property
+    def busy(self) -> bool:
+        return self._work.busy or any(view.viewer.busy for view in self.views)
+
+    def show_blocks(self, source: Callable[[], Iterable[Block]]) -> None:
+        """`source` is read anew for each page: keeping a million blocks would stall the collector."""
+        self._source, self._total = source, 0
+        self._turn_to(0)
+
+    def _link(self, title: str, first: Callable[[], int]) -> QWidget:
+        link = widgets.button(title, lambda: self._turn_to(first()), kind="link")
+        link.setAccessibleName(f"{title} blocks")
+        return link
+
+    def _add_view(self) -> None:
+        view = BlockView()
+        view.setParent(self._sheet)
+        view.hide()
+        view.content_changed.connect(self._arrange_if_idle)
+        self._views.append(view)
+
+    def _turn_to(self, first: int) -> None:
+        self._work.stop()
+        stale, self._first, self._used = self.views, first, 0
+        for view in stale:
+            view.hide()
+            view.clear()
+        self._scroll.verticalScrollBar().setValue(0)
+        self._work.run(self._fill())
+
+    def _fill(self) -> Iterator[None]:
+        for number, block in enumerate(self._source()):
+            self._total = max(self._total, number + 1)
+            yield
+            if self._first <= number < self._first + PAGE:
+                if self._used == len(self._views):
+                    self._add_view()
+                self._used += 1
+                yield from self._views[self._used - 1].load(block)
+                yield
+
+    def _arrange_if_idle(self) -> None:
+        if not self._work.busy:
+            self._arrange()
+
+    def _arrange(self) -> None:
+        self._update_pager()
+        views, width = self.views, self.width()
+        room = self.height() - (0 if self._pager.isHidden() else self._pager.sizeHint().height())
+        crowded = len(views) * CAPTION_HEIGHT * 2 > room
+        heights = [] if crowded else self._share(room, width)
+        if crowded or sum(heights) > room:
+            width -= self._scroll.verticalScrollBar().sizeHint().width()
+            heights = self._share(room, width)
+        y = 0
+        for view, height in zip(views, heights, strict=True):
+            view.setGeometry(0, y, width, height)
+            y += height
+        self._sheet.resize(width, y)
+
+    def _share(self, room: int, width: int) -> list[int]:
+        """Short blocks show whole, and long ones divide what is left."""
+        wanted = []
+        for view in self.views:
+            view.show()
+            view.resize(width, view.height())
+            most = max(room, LEAST_SHARE) if self._used <= 4 else max(room // 2, LEAST_SHARE)
+            wanted.append(view.fitting_height(most, alone=self._total == 1))
+        for place, height in enumerate(sorted(wanted)):
+            share = room // (len(wanted) - place)
+            if height > share:
+                return [min(height, max(share, LEAST_SHARE)) for height in wanted]
+            room -= height
+        return wanted
+
+    def _update_pager(self) -> None:
+        last = min(self._first + PAGE, self._total)
+        self._pager.setVisible(self._total > PAGE)
+        self._place.setText(f"Blocks {self._first + 1:,}–{last:,} of {self._total:,}")
+        for link in self._back:
+            link.setEnabled(self._first > 0)
+        for link in self._on:
+            link.setEnabled(last < self._total)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
