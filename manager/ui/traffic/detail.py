@@ -1,0 +1,163 @@
+"""The selected record in full, with the request or response that belongs to it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QTabBar, QWidget
+
+from manager.base import text
+from manager.traffic.reader import Reader
+from manager.traffic.records import Record
+from manager.ui import theme, widgets
+from manager.ui.traffic.cells import Column, cells_of
+from manager.ui.traffic.worker import Worker
+from manager.ui.viewers.json_view import JsonView
+from manager.ui.viewers.text_view import TextView
+
+SIDE_BY_SIDE_WIDTH = 560
+STACKED_HEIGHT = 400
+
+_Loaded = tuple[Record, bytes]
+_PAIR = ("request", "response")
+_TITLES = {"stdout": "stdout, not MCP", "stderr": "stderr"}
+_JSON_KINDS = (*_PAIR, "notification")
+
+
+def _load(record_id: int, reader: Reader) -> Iterator[_Loaded | None]:
+    """The record, then its partner, for as long as that takes to come."""
+    for record in reader.records([record_id]):
+        yield record, reader.text(record_id)
+        if record.kind in _PAIR:
+            while (partner := reader.partner(record_id)) is None and record.kind == "request":
+                yield None
+            if partner:
+                yield partner, reader.text(partner.id)
+
+
+def _title(kind: str) -> str:
+    return _TITLES.get(kind, kind.title())
+
+
+class Side(QWidget):
+    """One record under a line that sums it up."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading = widgets.ElidedLabel(font=theme.font(12))
+        self.heading.setContentsMargins(12, 5, 12, 5)
+        self.json, self.text = JsonView(), TextView()
+        self.body = QStackedWidget()
+        self.body.addWidget(self.json)
+        self.body.addWidget(self.text)
+        self._loaded: _Loaded | None = None
+        self._raw = False
+        self._filled: set[QWidget] = set()
+        heading = widgets.panel(widgets.row(self.heading), "bar")
+        self.setLayout(widgets.column(heading, self.body, spacing=0))
+
+    def wait(self, kind: str, reason: str) -> None:
+        self._loaded = None
+        self._filled.clear()
+        self.json.clear()
+        self.text.clear()
+        self.json.setAccessibleName(_title(kind))
+        self.text.setAccessibleName(f"{_title(kind)}, raw")
+        self._head("dim", _title(kind), reason)
+
+    def show_record(self, record: Record, data: bytes) -> None:
+        self._loaded = record, data
+        cells = cells_of(record)
+        took = text.duration(record.seconds) if record.kind == "response" and record.seconds else ""
+        subject = {"response": cells.texts[Column.SUMMARY], "stdout": "", "stderr": ""}.get(
+            record.kind, cells.texts[Column.METHOD]
+        )
+        title = f"{cells.texts[Column.DIRECTION].strip('·')} {_title(record.kind)}".strip()
+        self._head(cells.tones[Column.METHOD], title, took, cells.texts[Column.SIZE], subject)
+        self.set_raw(self._raw)
+
+    def set_raw(self, raw: bool) -> None:
+        self._raw = raw
+        if self._loaded:
+            record, data = self._loaded
+            view = self.json if record.kind in _JSON_KINDS and not raw else self.text
+            if view not in self._filled:
+                self._filled.add(view)
+                (self.json.set_json if view is self.json else self.text.set_text)(data)
+            self.body.setCurrentWidget(view)
+
+    def _head(self, tone: str, *parts: str) -> None:
+        self.heading.setText(" · ".join(filter(None, parts)))
+        widgets.restyle(self.heading, tone=tone)
+
+
+class Detail(QWidget):
+    """Shows both sides where there is room. Otherwise a tab picks one, and the other keeps its heading."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+        self._paired = False
+        self.sides = (Side(), Side())
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Side of the exchange")
+        for kind in _PAIR:
+            self.tabs.addTab(_title(kind))
+        self.tabs.currentChanged.connect(self._arrange)
+        self._subject = widgets.ElidedLabel(font=theme.font(bold=True))
+        self.form = widgets.Pills("Formatted", "Raw")
+        self.form.chosen.connect(self._choose_form)
+        bar = widgets.panel(
+            widgets.row(self.tabs, self._subject, widgets.STRETCH, self.form, margins=(12, 0, 8, 0)),
+            "underlined",
+        )
+        bar.setFixedHeight(33)
+        self._divider = widgets.panel(widgets.row(), "card")
+        self._divider.setFixedWidth(1)
+        self._box = widgets.column(self.sides[0], self._divider, self.sides[1], spacing=0)
+        self._box.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setLayout(widgets.column(bar, self._box, spacing=0))
+
+    def show_record(self, record: Record) -> None:
+        self._paired = record.kind in _PAIR
+        cells = cells_of(record)
+        self._subject.setText(f"{cells.texts[Column.SERVER]} · {cells.texts[Column.TIME]}")
+        self.sides[0].wait("request" if self._paired else record.kind, "loading…")
+        self.sides[1].wait("response", "loading…")
+        if record.kind == "request" and record.seconds is None:
+            self.sides[1].wait("response", "no answer so far")
+        elif record.kind == "response" and record.seconds is None:
+            self.sides[0].wait("request", "not in the traffic")
+        self.tabs.setCurrentIndex(record.kind == "response")
+        self._arrange()
+        self._worker.start(partial(_load, record.id), self._show_loaded)
+
+    def clear(self) -> None:
+        self._worker.cancel()
+        for side, kind in zip(self.sides, _PAIR, strict=True):
+            side.wait(kind, "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _show_loaded(self, loaded: list[_Loaded]) -> None:
+        for record, data in loaded:
+            self.sides[record.kind == "response"].show_record(record, data)
+
+    def _choose_form(self, choice: int) -> None:
+        for side in self.sides:
+            side.set_raw(bool(choice))
+
+    def _arrange(self) -> None:
+        wide = self.width() >= SIDE_BY_SIDE_WIDTH
+        tabbed = self._paired and not wide and self.height() < STACKED_HEIGHT
+        self._box.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
+        self.tabs.setVisible(tabbed)
+        self._subject.setVisible(not tabbed)
+        self._divider.setVisible(wide and self._paired)
+        self.sides[1].setVisible(self._paired)
+        for number, side in enumerate(self.sides):
+            is_open = not tabbed or number == self.tabs.currentIndex()
+            side.body.setVisible(is_open)
+            self._box.setStretchFactor(side, is_open)

@@ -1,0 +1,228 @@
+import asyncio
+import json
+import sys
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QTableView
+
+from manager.base.masking import Masker
+from manager.traffic.store import TrafficStore
+from manager.ui.traffic import dock as dock_module
+from manager.ui.traffic.cells import Column, cells_of, hint
+from manager.ui.traffic.dock import TrafficDock
+from tests.support import until
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def line(**message):
+    return json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
+
+
+def numbered(start, stop):
+    return b"".join(b"line %d\n" % number for number in range(start, stop))
+
+
+def column(dock, which):
+    return [dock.model.index(row, which).data() for row in range(dock.model.rowCount())]
+
+
+def top_line(dock):
+    return dock.model.index(dock.table.rowAt(0), Column.SUMMARY).data()
+
+
+def at_bottom(dock):
+    bar = dock.table.verticalScrollBar()
+    return bar.value() == bar.maximum() > 0
+
+
+async def has_rows(dock, count):
+    await until(lambda: dock.model.rowCount() == count)
+
+
+@pytest.fixture
+def store(request):
+    store = TrafficStore(**getattr(request, "param", {}))
+    yield store
+    store.close()
+
+
+@pytest.fixture
+def server(store):
+    return store.recorder("key", "tickets", Masker())
+
+
+@pytest.fixture
+def dock(store, qtbot):
+    dock = TrafficDock(store)
+    qtbot.addWidget(dock)
+    dock.resize(1180, 330)
+    dock.show()
+    yield dock
+    dock.shut_down()
+
+
+async def test_nothing_is_read_before_the_first_paint_and_no_thread_is_left(store, qtbot):
+    before = set(threading.enumerate())
+    dock = TrafficDock(store)
+    qtbot.addWidget(dock)
+    dock.set_server("key", "tickets")
+    dock.show_server_only()
+    assert not store.path.exists() and set(threading.enumerate()) <= before
+    dock.show()
+    await until(lambda: "Start a server" in dock.table.accessibleDescription())
+    dock.shut_down()
+    assert set(threading.enumerate()) <= before
+
+
+async def test_every_kind_of_line_has_its_sign_and_name(dock, server, qtmodeltester):
+    counts = []
+    dock.count_changed.connect(counts.append)
+    server.event("started", "pid 7")
+    server.to_server(line(id=1, method="tools/list"))
+    server.from_server(line(id=1, result={"tools": []}) + b"<b>hello</b>\n")
+    server.stderr(b"bad \xff byte\n")
+    server.from_server(line(id=2, error={"code": -1, "message": "no"}))
+    await until(lambda: counts[-1:] == [6])
+    assert dock.findChild(QTableView, "traffic").model() is dock.model
+    assert column(dock, Column.DIRECTION) == list("·→←!·✕")
+    assert column(dock, Column.METHOD) == ["started", *["tools/list"] * 2, "stdout, not MCP", "stderr", ""]
+    assert "&lt;b&gt;hello" in dock.model.index(3, Column.SUMMARY).data(Qt.ItemDataRole.ToolTipRole)
+    qtmodeltester.check(dock.model)
+
+
+async def test_only_a_row_of_an_earlier_day_shows_its_date(dock, server):
+    server.stderr(b"x\n")
+    await has_rows(dock, 1)
+    record = dock.model.cells(range(1))[0].record
+    assert hint(cells_of(replace(record, time=time.time())), Column.TIME) == ""
+    assert "2001-09-0" in hint(cells_of(replace(record, time=1e9)), Column.TIME)
+
+
+async def test_an_answer_completes_the_selected_request_even_if_the_filter_hides_it(dock, server):
+    dock.bar.filter.setText("question")
+    server.to_server(line(id=1, method="ping", params={"q": "question"}))
+    await has_rows(dock, 1)
+    dock.table.selectRow(0)
+    request, response = dock.detail.sides
+    await until(lambda: request.json.row_count)
+    assert column(dock, Column.DURATION) == [""] and "no answer" in response.heading.text()
+    answer = line(id=1, result={"big": 9007199254740993})
+    server.from_server(answer)
+    await until(lambda: column(dock, Column.DURATION)[0] and response.json.row_count)
+    dock.detail.form.buttons[1].click()
+    assert response.text.text() == answer.decode().strip() and "question" in request.text.text()
+    assert request.body.isVisible() and not response.body.isVisible()
+    dock.resize(1180, 600)
+    await until(lambda: request.body.isVisible() and response.body.isVisible())
+
+
+async def test_it_follows_until_the_person_scrolls_or_selects(dock, server):
+    bar = dock.table.verticalScrollBar()
+    server.stderr(numbered(0, 100))
+    await until(lambda: at_bottom(dock))
+    bar.triggerAction(QAbstractSlider.SliderAction.SliderPageStepSub)
+    held = top_line(dock)
+    server.stderr(numbered(100, 200))
+    await has_rows(dock, 200)
+    assert top_line(dock) == held and not dock.bar.follow.isChecked()
+    bar.triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
+    server.stderr(numbered(200, 300))
+    await until(lambda: dock.model.rowCount() == 300 and at_bottom(dock))
+    dock.table.selectRow(299)
+    server.stderr(numbered(300, 400))
+    await until(lambda: bar.maximum() > 350)
+    assert not at_bottom(dock)
+    dock.bar.follow.click()
+    assert at_bottom(dock)
+
+
+async def test_filters_combine_and_the_selection_survives_them(dock, store, server, qtbot):
+    server.stderr(numbered(0, 300))
+    server.to_server(line(id=1, method="ping"))
+    store.recorder("other", "git", Masker()).stderr(b"line 25 too\n")
+    await has_rows(dock, 302)
+    box = dock.findChild(QLineEdit, "trafficFilter")
+    qtbot.keyClicks(box, "LINE 25")
+    await has_rows(dock, 12)
+    dock.set_server("key", "tickets")
+    dock.show_server_only()
+    await has_rows(dock, 11)
+    dock.table.selectRow(0)
+    box.clear()
+    await until(lambda: dock.table.selected_rows() == [range(25, 26)])
+    assert dock.table.rowAt(0) <= 25 and not dock.table.following
+    dock.bar.stderr.click()
+    await until(lambda: column(dock, Column.METHOD) == ["ping"])
+    dock.bar.messages.click()
+    await until(lambda: "Turn on" in dock.table.accessibleDescription())
+    box.setText("x" * 3000)
+    await until(lambda: "at most" in dock.table.accessibleDescription())
+
+
+async def test_records_of_another_process_appear(dock):
+    await until(dock.table.accessibleDescription)
+    script = (
+        "from manager.base.masking import Masker; from manager.traffic.store import TrafficStore\n"
+        "store = TrafficStore(); store.recorder('k', 'tapped', Masker()).stderr(b'hi\\n'); store.close()"
+    )
+    process = await asyncio.create_subprocess_exec(sys.executable, "-c", script)
+    assert await process.wait() == 0
+    await until(lambda: column(dock, Column.SERVER) == ["tapped"])
+
+
+@pytest.mark.parametrize("store", [{"max_bytes": 1_000_000}], indirect=True)
+async def test_the_rows_on_screen_stay_while_older_ones_are_dropped(dock, store, server, qtmodeltester):
+    qtmodeltester.check(dock.model)
+    written = 0
+    while not dock.model.ids or dock.model.ids[0] == 1:
+        server.stderr(numbered(written, written := written + 3000))
+        await until(lambda last=written: dock.model.ids and dock.model.ids[len(dock.model.ids) - 1] == last)
+    dock.table.reveal(dock.model.rowCount() - 100)
+    held, first = top_line(dock), dock.model.ids[0]
+    server.stderr(numbered(written, written + 5000))
+    await until(lambda: dock.model.ids[0] > first)
+    assert top_line(dock) == held
+    assert dock.table.currentIndex().siblingAtColumn(Column.SUMMARY).data() == f"line {written - 100}"
+
+
+async def test_copying_rows(dock, server, qtbot, monkeypatch):
+    clipboard = QGuiApplication.clipboard()
+    clipboard.clear()
+    server.stderr(numbered(0, 1200))
+    await has_rows(dock, 1200)
+    qtbot.keyClick(dock.table, Qt.Key.Key_A, CONTROL)
+    qtbot.keyClick(dock.table, Qt.Key.Key_C, CONTROL)
+    lines = (await until(clipboard.text)).splitlines()
+    assert len(lines) == 1200 and lines[-1].endswith("tickets  ·  stderr  line 1199  9 B")
+    monkeypatch.setattr(dock_module, "MOST_ROWS_COPIED", 1000)
+    qtbot.keyClick(dock.table, Qt.Key.Key_C, CONTROL)
+    assert "At most 1,000 rows" in dock.refusal.text()
+
+
+async def test_the_stderr_log_is_live_and_follows_the_selected_server(dock, store, server):
+    server.stderr(b"Traceback\n  indented\n")
+    server.from_server(b"noise\n")
+    store.recorder("other", "git", Masker()).stderr(b"elsewhere\n")
+    dock.set_server("key", "tickets")
+    dock.bar.log.click()
+    await until(dock.log.view.text)
+    server.stderr(b"later\n")
+    await until(lambda: dock.log.view.text() == "Traceback\n  indented\nlater\n")
+    dock.set_server("other", "git")
+    await until(lambda: dock.log.view.text() == "elsewhere\n")
+
+
+async def test_a_damaged_store_is_named_and_traffic_still_shows(store, request):
+    store.path.parent.mkdir(parents=True)
+    store.path.write_bytes(b"not a database" * 100)
+    dock = request.getfixturevalue("dock")
+    await until(dock.fault.isVisible)
+    assert "is damaged" in dock.fault.text()
+    store.recorder("key", "tickets", Masker()).stderr(b"still here\n")
+    await until(lambda: column(dock, Column.SUMMARY) == ["still here"])
