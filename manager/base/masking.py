@@ -22,7 +22,8 @@ _REFERENCE = (
 )
 _BEARER = (
     rb"earer(?<=[Bb]earer)(?: {1,8}|%20)"
-    rb"(?!(?i:auth[a-z]*|tokens?|schemes?|prefix|headers?|credentials?|[a-z]{1,5})\.?(?![\w.~+/=-]))"  # prose
+    rb"(?!(?i:auth[a-z]*|tokens?|schemes?|prefix|headers?|credentials?|[a-z]{1,5})"  # prose
+    rb"\.?(?![\w.~+/=|%-]|\\++(?:/|u00[23])))"
     rb'(?![a-z_]{1,40}=\\*")'  # a challenge, such as realm="x"
     rb"(?P<secret>(?:[\w.~+/=|%-]++|\\++/|\\++u00(?:2[bB]|3[dD]))++)"
 )
@@ -38,7 +39,7 @@ _PLACES = (
     (b"earer", _BEARER),
     (b"=", _CONNECTION_PASSWORD),
 )
-_LONGEST_PLACED = 32 * 1024
+_LOOKAHEAD = 16 * 1024  # how far past its slice a match may run
 _SEPARATOR = rb"""(?:\\{0,7}["']|[ \t:=,\[]|\\{1,4}n){1,64}"""
 
 
@@ -246,7 +247,7 @@ def _occurrences(data: bytes, start: int, end: int, needle: bytes) -> Iterator[t
 def _echoed(
     data: bytes, start: int, end: int, core: bytes, spellings: frozenset[bytes]
 ) -> Iterator[tuple[int, int]]:
-    if len(spellings) == 1 or data.find(core, start, end + _LONGEST_PLACED) >= 0:
+    if len(spellings) == 1 or data.find(core, start, end + _LOOKAHEAD) >= 0:
         for spelling in spellings:
             yield from _occurrences(data, start, end, spelling)
 
@@ -261,14 +262,14 @@ def _named(
     at = 0
     for _, after_name in names:
         at = max(at, after_name)
-        while match := pattern.match(data, at):  # a list has several
+        while match := pattern.match(data, at, end + _LOOKAHEAD):  # a list has several
             yield match.span(1)
             at = match.end()
 
 
 def _placed(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
     for sign, pattern in _PLACES:
-        if data.find(sign, start, end + _LONGEST_PLACED) >= 0:
-            for match in re.compile(pattern).finditer(data, start, end + _LONGEST_PLACED):
+        if data.find(sign, start, end + _LOOKAHEAD) >= 0:
+            for match in re.compile(pattern).finditer(data, start, end + _LOOKAHEAD):
                 if match.start() < end:
                     yield match.span("secret")

@@ -11,7 +11,7 @@ URL_PASSWORD = (
     r':(?://|\\+/\\+/)[^\s:/"\\\[@]{0,256}+(?P<at>@[^\s:/"\\@]{1,256}+)?:'
     r"(?!\d+[/?#\\,'])"  # a port
     r'(?P<secret>(?:(?(at)[^\s"@:/\\]|[^\s"@:\\])|\\++[^"n\s]|:(?![/\\])){1,4096}+'
-    r"""(?:@[^\s"/@?,'\\:]{0,256}+(?=@)){0,8})@"""
+    r"""(?:@(?:[^\s"@?,'\\:/]{0,256}+|[^\s"@?,'\\:.]{0,256}+)(?=@)){0,8}+)@"""  # an unescaped @
 )
 _SCHEME = r"(?i)\s*(?:(?:bearer|basic|token|bot|apikey|api-key)\s+)?"
 _BEARER = r"\bBearer +(?P<secret>[\w.~+/=-]{6,})"
@@ -47,7 +47,9 @@ def in_args(args: Sequence[str]) -> Iterator[list[Span]]:
     """The spans of each argument in turn."""
     for before, arg in zip(("", *args), args, strict=False):
         name, equals, _ = arg.partition("=")
-        if re.fullmatch(r"--?[\w.-]+", before) and is_secret_name(before) and not arg.startswith("--"):
+        if re.fullmatch(r"-[il]*c|/[cC]|-Command", before):  # a shell's script
+            yield in_text(arg)
+        elif re.fullmatch(r"--?[\w.-]+", before) and is_secret_name(before) and not arg.startswith("--"):
             yield [whole_value(before.lstrip("-"), arg)]
         elif equals and re.fullmatch(r"[\w.-]+", name) and name.lower() != "pwd" and is_secret_name(name):
             yield [whole_value(name.lstrip("-"), arg, len(name) + 1)]
@@ -61,11 +63,13 @@ def in_text(text: str) -> list[Span]:
     found += [Span("Bearer", *match.span("secret")) for match in re.finditer(_BEARER, text)]
     found += _pairs(text)
     for header in re.finditer(rf"""(?:^|(?<=[="'])){_HEADER}""", text):
-        if is_secret_name(header[1]) and not (found and found[-1].end > header.end() > found[-1].start):
+        if is_secret_name(header[1]):
             opener = text[header.start() - 1] if header.start() else "="
             end = text.find(opener, header.end()) if opener != "=" else -1
             start = whole_value(header[1], text, header.end()).start
             found.append(Span(header[1], start, end if end >= 0 else len(text)))
+            if end < 0:
+                break
     # A URL's user name can be a token, as in https://TOKEN@github.com.
     found += [Span("token", *user.span(1)) for user in re.finditer(r"https?://([\w-]{20,}+)@", text)]
     spans: list[Span] = []

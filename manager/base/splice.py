@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 MASK = "••••••"
-SLICE = 256 * 1024  # the most that one C call reads, so that other threads get their turn
+SLICE = 64 * 1024  # the most that one C call reads, so that other threads get their turn
 
 _MASK = MASK.encode()
 _SCALAR_BYTES = b"+-.0123456789Eaeflnrstu"
@@ -91,7 +91,7 @@ class _Line:
             self._at = match.end()
 
     def _is_json(self) -> bool:
-        if self.end - self._at > 8 * SLICE:  # too long to check in one call
+        if self.end - self._at > 32 * SLICE:  # too long to check in one call
             return re.match(rb'\s*(?:\[\s*)*[{"\d]', self._data[self._at : self._at + 1000]) is not None
         import msgspec
 
