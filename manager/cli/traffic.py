@@ -41,7 +41,7 @@ def command(server: str | None, text: str, follow: bool, as_json: bool) -> None:
     after, is_empty = 0, True
     try:
         while True:
-            last = reader.bounds()[1] if os.path.exists(store.path) else 0  # noqa: PTH110 (never raises)
+            last = reader.bounds()[1] if store.path.exists() else 0
             for ids in reader.matches(query, after, last) if last > after else ():
                 for entries in filter(None, reader.entries(ids)):
                     click.echo(render(entries), nl=False)
@@ -56,6 +56,8 @@ def command(server: str | None, text: str, follow: bool, as_json: bool) -> None:
             click.echo("No traffic matches." if last else "No traffic has been recorded yet.", err=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it on exit
+    except PermissionError as error:
+        raise DeckError(f"Cannot read {store.path}: {error.strerror}.") from error
     except KeyboardInterrupt:
         sys.exit(0 if follow else 130)
     finally:

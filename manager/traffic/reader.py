@@ -23,7 +23,8 @@ _WAIT_SECONDS = 5.0
 _WANTED = "records.id IN (SELECT value FROM json_each(?))"
 _RECORDS = f"""
     SELECT json_group_array(json_array(
-        records.id, time, server_key, server, kind, direction, method, text, summary, size, seconds, is_error))
+        records.id, time, server_key, server, kind, direction, method,
+        text, summary, size, seconds, is_error))
     FROM records CROSS JOIN runs ON runs.id = run
     LEFT JOIN exchanges ON exchanges.record = records.id
     LEFT JOIN large_texts ON large_texts.record = records.id

@@ -45,18 +45,10 @@ def _contains(text: str, values: dict[str, object]) -> str:
     spellings = {text, json.dumps(text, ensure_ascii=False)[1:-1]}
     cases = (text,) if text.isascii() else (text, text.lower(), text.upper(), text.title())
     spellings.update(json.dumps(case)[1:-1] for case in cases)
-    tests = []
-    for spelling in sorted(spellings):
-        name = f"text{len(values)}"
-        if all(letter.isascii() or letter.lower() == letter.upper() for letter in spelling):
-            values[name] = "%" + re.sub(r"[%_^]", r"^\g<0>", spelling) + "%"
-            tests.append(f"LIKE :{name} ESCAPE '^'")
-        else:  # LIKE knows the cases of ASCII letters only
-            values[name] = "*" + "".join(map(_any_case, spelling)) + "*"
-            tests.append(f"GLOB :{name}")
+    tests = [_test(spelling, values) for spelling in sorted(spellings)]
 
     def found_in(column: str) -> str:
-        return "(" + " OR ".join(f"{column} {test}" for test in tests) + ")"
+        return "(" + " OR ".join(tests).format(column) + ")"
 
     large = f"SELECT 1 FROM large_texts WHERE record = records.id AND {found_in('CAST(data AS TEXT)')}"
     return (
@@ -65,6 +57,23 @@ def _contains(text: str, values: dict[str, object]) -> str:
     )
 
 
-def _any_case(letter: str) -> str:
-    cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}
-    return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter
+def _test(text: str, values: dict[str, object]) -> str:
+    """SQL in which {0} stands for the column."""
+
+    def bind(value: str) -> str:
+        values[name := f"text{len(values)}"] = value
+        return f":{name}"
+
+    def like(part: str) -> str:
+        return "{0} LIKE " + bind("%" + re.sub(r"[%_^]", r"^\g<0>", part) + "%") + " ESCAPE '^'"
+
+    # LIKE knows the cases of ASCII letters only. GLOB is slow, so one letter first rules most lines out.
+    letter = next((letter for letter in text if not letter.isascii() and len(_cases(letter)) > 1), None)
+    if letter is None:
+        return like(text)
+    pattern = "".join(f"[{_cases(each)}]" if each.isalpha() or each in "*?[" else each for each in text)
+    return f"(({' OR '.join(map(like, _cases(letter)))}) AND {{0}} GLOB {bind(f'*{pattern}*')})"
+
+
+def _cases(letter: str) -> str:
+    return "".join({case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1})
