@@ -1,9 +1,10 @@
 """A result's blocks, one under another, a page of them at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from manager.ui import theme, widgets
@@ -13,7 +14,7 @@ from manager.ui.viewers.viewer import LEFT, RIGHT
 from manager.workspace.results import Block
 
 PAGE = 20
-LEAST_SHARE = 170  # pixels that a long block gets, however many others there are
+LEAST_SHARE = 130  # pixels that a long block gets, however many others there are
 
 
 class BlockList(QWidget):
@@ -64,6 +65,9 @@ class BlockList(QWidget):
         view.setParent(self._sheet)
         view.hide()
         view.content_changed.connect(self._arrange_if_idle)
+        before = self._views[-1].tab_stops[-1:] if self._views else []
+        for first, second in pairwise([*before, *view.tab_stops, *self._back, *self._on]):
+            self.setTabOrder(first, second)  # a widget made late would come last in the whole window
         self._views.append(view)
 
     def _turn_to(self, first: int) -> None:
@@ -128,6 +132,9 @@ class BlockList(QWidget):
             link.setEnabled(self._first > 0)
         for link in self._on:
             link.setEnabled(last < self._total)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -42,6 +42,10 @@ class BlockView(QWidget):
     def viewer(self) -> Viewer:
         return (self.text, self.tree)[self._viewers.currentIndex()]
 
+    @property
+    def tab_stops(self) -> list[QWidget]:
+        return [self._reveal, *self._forms.buttons, self.text, self.tree]
+
     def load(self, block: results.Block) -> Iterator[None]:
         """A job for a `Slicer`."""
         self.clear()

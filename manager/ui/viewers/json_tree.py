@@ -67,7 +67,8 @@ class Node:
 
     def index_all(self) -> Iterator[None]:
         while not self.indexed:
-            yield self.index_more()
+            self.index_more()
+            yield
 
     def child(self, place: int) -> "Node":
         if place not in self._children:

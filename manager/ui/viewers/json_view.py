@@ -221,6 +221,9 @@ class JsonView(Viewer):
                     self._activate(row.node)
                 return
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         node = self._current_node()
         if node and not node.foldable and not json_rows.is_cut(node):

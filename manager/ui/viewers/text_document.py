@@ -45,9 +45,8 @@ def _spell(data: bytes, at: int) -> tuple[str, list[int]]:
     shown: list[str] = []
     offsets: list[int] = []
     for unit in _UNIT.findall(data.decode(errors="surrogateescape")):
-        if unit.isprintable():
-            spelled = unit
-        else:
+        spelled = unit
+        if not unit.isprintable():
             spelled = "\ufffd" if "\udc80" <= unit <= "\udcff" else printable(unit)
         shown.append(spelled)
         offsets += [at] * utf16_length(spelled)
