@@ -81,7 +81,8 @@ class Child:
             previous, newest = newest, table.newest_pid()
             if newest is None or newest != previous or time.monotonic() >= due:
                 self.memory()
-                watchdog.start()
+                with suppress(OSError):
+                    watchdog.start()  # in case somebody killed it
                 due = time.monotonic() + IDLE_LOOK_SECONDS
             time.sleep(BUSY_LOOK_SECONDS)
             self._nudged.wait(IDLE_LOOK_SECONDS)

@@ -136,7 +136,7 @@ class _Output(asyncio.Protocol):
         self._delivered += len(data)
         self._progress.set()
         self._child.nudge()
-        self._receiver(data)
+        self._receiver(bytes(data))  # Windows hands over a bytearray
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._closed.set()

@@ -42,8 +42,7 @@ class Tree:
         alive = {pid: entry for pid in unread if (entry := table.entry(pid)) and not entry.is_zombie}
         if not self.is_ending and not is_running(self.root, self.born):
             self.is_ending = True
-            self.members |= self._orphans_on_our_pipes(alive)
-        kept = self.members if self.is_ending else {self.root: self.born}
+        kept = self.members | self._orphans_on_our_pipes(alive) if self.is_ending else {self.root: self.born}
         sessions = {
             session
             for session, born in (self._sessions if self.is_ending else kept).items()
@@ -57,10 +56,16 @@ class Tree:
             and (entry.parent in found or entry.session in found or entry.session in sessions)
         }:
             found |= more
+        # A member that just died may have forked after we listed the pids, so its session gets another look.
+        occupied = {alive[pid].session for pid in found} | (sessions if kept.keys() - found else set())
         self.members = {pid: alive[pid].born for pid in found}
         self.memory = sum(alive[pid].memory for pid in found)
         leaders = self._sessions | self.members
-        self._sessions = {id_: leaders[id_] for pid in found if (id_ := alive[pid].session) in leaders}
+        self._sessions = {session: born for session, born in leaders.items() if session in occupied}
+
+    @property
+    def is_gone(self) -> bool:
+        return not self.members and not self._sessions
 
     def send(self, number: int) -> None:
         for pid, born in self.members.items():
@@ -69,7 +74,7 @@ class Tree:
                     os.kill(pid, number)
 
     def _orphans_on_our_pipes(self, alive: dict[int, table.Entry]) -> dict[int, float]:
-        """Children in a session of their own that the root made after our last look, just before it died."""
+        """Children in a session of their own whose parent made them and died since our last look."""
         return {
             pid: entry.born
             for pid, entry in alive.items()
@@ -90,7 +95,7 @@ def end_trees(trees: list[Tree], grace: float, on_look: Callable[[], object] = l
             tree.is_ending = True
             tree.look()
         on_look()
-        return not any(tree.members for tree in trees)
+        return all(tree.is_gone for tree in trees)
 
     for number in (signal.SIGTERM, signal.SIGKILL):
         if any(are_gone() for _ in polls(grace)):

@@ -1,8 +1,9 @@
 """A server's processes on Windows: a Job object, which the system ends when the app's handle closes."""
 
+# ruff: noqa: E402
 import sys
 
-assert sys.platform == "win32"
+assert sys.platform == "win32"  # mypy reads on only when it checks for Windows
 
 import ctypes
 import os
