@@ -23,7 +23,7 @@ def unwrap(node: object, root: object) -> tuple[Schema, bool]:
         else:
             return _without_null(schema, nullable)
         if not isinstance(inner, dict) or any(
-            inner[k] != schema[k] for k in _STRUCTURE & inner.keys() & schema.keys()
+            inner[k] is not schema[k] for k in _STRUCTURE & inner.keys() & schema.keys()
         ):
             break
         schema = inner | {name: value for name, value in schema.items() if name != key}

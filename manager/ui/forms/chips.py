@@ -56,11 +56,10 @@ class Chip(QAbstractButton):
 class _Box(QWidget):
     """Looks like one text field; its chips wrap."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self.chips: list[Chip] = []
-        self.entry = line_edit()
-        self.entry.setParent(self)
+        self.entry = line_edit(self)
         self.entry.setStyleSheet("QLineEdit { border: none; padding: 0 2px; background: transparent; }")
         self.entry.installEventFilter(self)
         self.setFocusProxy(self.entry)
@@ -83,9 +82,7 @@ class _Box(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Automation types at the widget that has the field's name."""
-        if self.entry.hasFocus() and event.spontaneous() and event.text() in ("", "\r", "\x1b"):
-            event.ignore()  # the entry passed it up
-        else:
+        if not self.eventFilter(self.entry, event):
             self.entry.event(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -117,7 +114,7 @@ class ChipsEditor(Editor[ListField]):
 
     def __init__(self, field: ListField, row: "Row") -> None:
         super().__init__(field, row)
-        self.widget = _Box()
+        self.widget = _Box(row)
         self._entry = self.widget.entry
         self._entry.setAccessibleName(f"Add to {row.name}")
         self._entry.textChanged.connect(row.edited)

@@ -29,7 +29,10 @@ class Context:
 
 
 class Editor(ABC, Generic[F]):
-    """The controls for one value. The row around it deals with unset, null and empty."""
+    """The controls for one value. The row around it deals with unset, null and empty.
+
+    Make each widget with its parent: under a style sheet, moving it there later costs more than making it.
+    """
 
     widget: QWidget
     prefix = "field"  # of the widget's name

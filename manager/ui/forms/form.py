@@ -4,12 +4,12 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from manager.schema.fields import ObjectField, root_field
-from manager.schema.validation import Problem, find_problems
+from manager.schema.validation import Problem, find_problems, is_ready
 from manager.ui import widgets
 from manager.ui.forms.editor import ABSENT, Context
 from manager.ui.forms.editors import editor_for
@@ -17,31 +17,37 @@ from manager.ui.forms.header import KEYS
 from manager.ui.forms.row import Row
 
 _PAUSE_MS = 150  # in typing, before errors are looked for
+_FIRST_ROWS, _ROWS_PER_SLICE = 24, 40
 
 
 class Form(QScrollArea):
     changed = Signal()
     submitted = Signal()
 
-    def __init__(self, schema: object) -> None:
-        super().__init__()
+    def __init__(self, schema: object, parent: QWidget | None = None) -> None:
+        """A long form opens faster when given the widget that will hold it."""
+        super().__init__(parent)
         self._schema = schema
         self._revealed = False
         self._needs_tab_order = False
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._timer.timeout.connect(self._show_problems)
+        self._timer.timeout.connect(self._paused)
         field = root_field(schema)
+        self.setWidgetResizable(True)
+        body = QWidget(self.viewport())
+        self.setWidget(body)
         self._root = Row(
-            field, "arguments", "", Context(editor_for, self._edited, self._reshaped, self._submit)
+            body, field, "arguments", "", Context(editor_for, self._edited, self._reshaped, self._submit)
         )
-        layout = widgets.column(self._root, widgets.STRETCH, margins=(0, 0, 0, 8))
+        layout = widgets.column(self._root, widgets.STRETCH, margins=(0, 0, 4, 8))
         if isinstance(field, ObjectField) and not field.names:
             layout.insertWidget(0, widgets.label("No arguments to fill in.", tone="dim"))
-        body = QWidget()
+        # Styling and laying out is most of the cost, so rows far below the fold get it after the first paint.
+        self._waiting = self._root.editor.rows()[_FIRST_ROWS:]
+        for row in self._waiting:
+            row.hide()
         body.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setWidgetResizable(True)
-        self.setWidget(body)
         self._needs_tab_order = False  # rows made in order are in order
         for title, keys in KEYS.items():
             shortcut = QShortcut(QKeySequence(keys), self, partial(self._act, title))
@@ -67,12 +73,31 @@ class Form(QScrollArea):
 
     def reveal_problems(self) -> None:
         self._revealed = True
+        self._show_rows(len(self._waiting))
         if rows := self._show_problems():
             rows[0].focus()
+            for _ in range(rows[0].pointer.count("/") + 3):  # a new size climbs one layout at a time
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             self.ensureWidgetVisible(next(rows[0].editor.stops(), rows[0]))
 
     def focus_first(self) -> None:
         self._root.focus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show_rows(0)
+
+    def _show_rows(self, count: int) -> None:
+        ready, self._waiting = self._waiting[:count], self._waiting[count:]
+        if ready and (layout := self._root.editor.widget.layout()):
+            layout.setEnabled(False)  # or each row lays out all the others
+            for row in self._root.editor.rows():
+                if row in ready:
+                    row.show()
+            layout.setEnabled(True)
+            layout.invalidate()
+        if self._waiting:
+            QTimer.singleShot(5, self, lambda: self._show_rows(_ROWS_PER_SLICE))
 
     def _submit(self) -> None:
         self.submitted.emit()
@@ -90,6 +115,12 @@ class Form(QScrollArea):
             self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._timer.start()
         self.changed.emit()
+
+    def _paused(self) -> None:
+        if is_ready():
+            self._show_problems()
+        else:
+            self._timer.start()
 
     def _show_problems(self) -> list[Row]:
         """Puts each problem at the nearest row, and returns the rows that show one."""

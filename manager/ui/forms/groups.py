@@ -32,7 +32,7 @@ class _Group(Editor[F]):
 
     def __init__(self, field: F, row: Row) -> None:
         super().__init__(field, row)
-        self.widget = _Indented() if row.pointer else QWidget()
+        self.widget = _Indented(row) if row.pointer else QWidget(row)
         self._note = widgets.ElidedLabel(tone="dim", font=entry_font(blank=True))
         margins = (14, 2, 0, 2) if row.pointer else widgets.NO_MARGINS
         self._layout = widgets.column(self._note, margins=margins, spacing=10)
@@ -118,7 +118,15 @@ class ObjectEditor(_Group[ObjectField]):
     def _add(self, name: str) -> None:
         field, required = self.field.member(name), name in self.field.required
         self._append(
-            Row(field, name, self.row.pointer + pointer(name), self.row.context, self.row, required=required)
+            Row(
+                self.widget,
+                field,
+                name,
+                self.row.pointer + pointer(name),
+                self.row.context,
+                self.row,
+                required=required,
+            )
         )
 
     def _open(self) -> None:
@@ -158,7 +166,13 @@ class ListEditor(_Group[ListField]):
         index, context = len(self._rows), self.row.context
         place = self.row.pointer + pointer(index)
         row = Row(
-            self.field.item, f"item {index + 1}", place, context, self.row, remove=lambda: self._remove(index)
+            self.widget,
+            self.field.item,
+            f"item {index + 1}",
+            place,
+            context,
+            self.row,
+            remove=lambda: self._remove(index),
         )
         return self._append(row)
 

@@ -20,10 +20,12 @@ KEYS = {
 
 
 class Header(QWidget):
-    """Paints its text and makes links on demand: labels and buttons for each field open a long form slowly."""
+    """Paints its text and makes links on demand: more widgets would slow a long form."""
 
-    def __init__(self, name: str, hint: str, *, starred: bool, act: Callable[[str], None]) -> None:
-        super().__init__()
+    def __init__(
+        self, parent: QWidget, name: str, hint: str, *, starred: bool, act: Callable[[str], None]
+    ) -> None:
+        super().__init__(parent)
         self.name = one_line(name) or '""'
         self.hint = hint
         self._starred = starred

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QEnterEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from manager.base.text import one_line, printable
 from manager.schema.fields import Field, ObjectField
@@ -26,6 +26,7 @@ class Row(QWidget):
 
     def __init__(
         self,
+        parent: QWidget,
         field: Field,
         name: str,
         pointer: str,
@@ -35,23 +36,31 @@ class Row(QWidget):
         required: bool = True,
         remove: Callable[[], None] | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self.field, self.name, self.pointer, self.context, self.owner = field, name, pointer, context, owner
         self.touched = False
         self._required, self._remove = required, remove
         self._resting: Blank = "empty" if required else "unset"
-        self._blank = self._resting
+        self._blank: Blank = self._resting
         self._chosen = False  # the person, or a given value, picked `_blank`
         self._quiet = self._hovered = self._focused = False
         self._placeholder: str | None = None
         self._error: QLabel | None = None
         self._kind = context.editor_for(field)
-        self._header = Header(name, field.hint, starred=required and bool(owner) and not remove, act=self.act)
-        self._layout = widgets.column(self._header, spacing=4)
-        self.setLayout(self._layout)
+        self._header = Header(
+            self, name, field.hint, starred=required and bool(owner) and not remove, act=self.act
+        )
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(4)
+        self._layout.addWidget(self._header)
         if field.description and owner:
             text = one_line(field.description, _LONGEST_DESCRIPTION)
-            description = widgets.label(text, tone="dim", font=theme.font(12), wrap=True)
+            description = QLabel(self, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+            description.setText(text)
+            description.setProperty("tone", "dim")
+            description.setFont(theme.font(12))
+            description.setMinimumWidth(1)
             if text.endswith("…"):
                 description.setToolTip(widgets.tooltip(printable(field.description[:2000])))
             self._layout.addWidget(description)
@@ -98,10 +107,14 @@ class Row(QWidget):
     def actions_offered(self) -> list[str]:
         blank = self._blank if self.editor.is_blank() else None
         is_json = isinstance(self.editor, JsonEditor)
+        is_open = isinstance(self.field, ObjectField) and self.field.open
         offers = {
             "Empty": bool(self.field.empty and self.owner) and blank in ("unset", "null"),
-            "Null": self.field.nullable and blank != "null" and self._kind is not ChoiceEditor,
-            "As JSON": isinstance(self.field, ObjectField) and self.field.open and not is_json,
+            "Null": self.field.nullable
+            and blank != "null"
+            and not is_json
+            and self._kind is not ChoiceEditor,
+            "As JSON": not is_json and (is_open or bool(self.field.empty and self.owner)),
             "Unset": (self.is_set() and not self._required)
             or blank == "null"
             or type(self.editor) is not self._kind,

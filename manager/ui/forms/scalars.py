@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from manager.schema.fields import ChoiceField, Field
 from manager.schema.values import Unparsed, encode
@@ -31,8 +31,8 @@ def entry_font(*, blank: bool) -> QFont:
     return font
 
 
-def line_edit() -> QLineEdit:
-    widget = QLineEdit()
+def line_edit(parent: QWidget) -> QLineEdit:
+    widget = QLineEdit(parent)
     widget.setMaxLength(2**31 - 1)  # by default a long paste is cut short
     return widget
 
@@ -46,7 +46,7 @@ class LineEditor(Editor[Field]):
 
     def __init__(self, field: Field, row: "Row") -> None:
         super().__init__(field, row)
-        self.widget = line_edit()
+        self.widget = line_edit(row)
         self.widget.textChanged.connect(row.edited)
         self.widget.returnPressed.connect(row.context.submitted)
 
@@ -93,9 +93,9 @@ class ChoiceEditor(Editor[ChoiceField]):
 
     def __init__(self, field: ChoiceField, row: "Row") -> None:
         super().__init__(field, row)
-        self.widget = _Dropdown()
+        self.widget = _Dropdown(row)
         self.widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.widget.setMinimumWidth(1)  # a long option must not widen the form
         self.widget.addItems(["not sent", *field.labels])
         self.widget.currentIndexChanged.connect(row.edited)
         self.widget.entered.connect(row.context.submitted)
@@ -117,9 +117,11 @@ class ChoiceEditor(Editor[ChoiceField]):
     def set_placeholder(self, text: str) -> None:
         if text:
             self.widget.setItemText(0, text)
-        self.widget.setFont(entry_font(blank=bool(text)))
-        if self.widget.property("tone") != "error":
+        if self.widget.property("tone") is None and not self.widget.isVisible():
+            self.widget.setProperty("tone", "dim" if text else "")  # not styled yet, so this is enough
+        elif self.widget.property("tone") != "error":
             restyle(self.widget, tone="dim" if text else "")
+        self.widget.setFont(entry_font(blank=bool(text)))
 
 
 class JsonEditor(Editor[Field]):
@@ -128,7 +130,7 @@ class JsonEditor(Editor[Field]):
 
     def __init__(self, field: Field, row: "Row") -> None:
         super().__init__(field, row)
-        self.widget = QPlainTextEdit()
+        self.widget = QPlainTextEdit(row)
         self.widget.setTabChangesFocus(True)
         self.widget.document().setDocumentMargin(2)
         self.widget.textChanged.connect(self._typed)
