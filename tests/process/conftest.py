@@ -30,7 +30,11 @@ def no_collection_in_threads():
 
 @pytest.fixture
 async def start():
-    """Starts a server. The result has `process`, and its output so far in `out` and `err`."""
+    """Starts a server. The result has `process`, and its output so far in `out` and `err`.
+
+    A test awaits `stop` for a server that exits: between a test and its teardown, qasync runs pending
+    steps with no running loop.
+    """
     started = []
 
     async def start(command, *args, **options):

@@ -33,7 +33,7 @@ async def test_from_an_icon_the_login_path_serves_the_lookup_and_the_child(icon,
     await warm_up()
     assert (home / "runs").read_text() == "\n"
     server = await start("launcher")
-    await server.process.wait()
+    await server.process.stop()
     assert (server.out, server.process.on_login_path) == (b"found\n", True)
     assert not resolve(Launch(command="cat")).on_login_path
     assert (home / "runs").read_text() == "\n"

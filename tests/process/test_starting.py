@@ -20,6 +20,7 @@ pytestmark = posix_only
 
 async def output_of(server):
     assert await server.process.wait() == Exit(code=0), server.err
+    await server.process.stop()
     return server.out.decode()
 
 
@@ -52,6 +53,7 @@ async def test_lookup_uses_the_childs_path_and_skips_what_cannot_run(start, tmp_
     program = script(tmp_path / "second/tool")
     server = await start("tool", env={"PATH": "first:second"}, cwd=tmp_path)
     assert (server.process.program, server.process.on_login_path) == (program, False)
+    await server.process.stop()
 
 
 async def test_a_missing_program_says_where_it_was_sought(start, tmp_path):

@@ -51,6 +51,7 @@ async def test_all_output_arrives_before_the_exit(start):
     server = await start(sys.executable, "-c", code)
     assert str(await server.process.wait()) == "code 3"
     assert (len(server.out), len(server.err)) == (200_000, 1_000_000)
+    await server.process.stop()
 
 
 async def test_the_exit_is_told_while_a_grandchild_still_holds_the_pipes(start, family):
@@ -63,6 +64,8 @@ async def test_the_exit_is_told_while_a_grandchild_still_holds_the_pipes(start, 
     server.process.write(b"crash\n")
     assert await patient == Exit(code=7)
     assert is_alive(grandchild)
+    grandchild.kill()
+    await server.process.stop()
 
 
 async def test_writing_to_a_dead_server_is_harmless(start, caplog):
