@@ -1,10 +1,13 @@
 """What tests of every layer use."""
 
 import asyncio
+import json
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+import psutil
 
 SERVERS = Path(__file__).parent / "servers"
 MCP_DECK = [sys.executable, "-m", "manager"]
@@ -23,3 +26,26 @@ async def until(condition, seconds=60):
         assert time.monotonic() < deadline, "the condition never held"
         await asyncio.sleep(0.005)
     return value
+
+
+def plain_server(*args, **entry):
+    """A config entry for the server that breaks rules on demand."""
+    return {"command": sys.executable, "args": [str(SERVERS / "plain.py"), *map(str, args)], **entry}
+
+
+def write_config(path, **servers):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"servers": servers}, indent=2))
+    return path
+
+
+def recorded(*args):
+    """The stored traffic, as the `traffic` command gives it."""
+    return [json.loads(line) for line in run_deck("traffic", "--json", *args).stdout.splitlines()]
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from collections.abc import AsyncGenerator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import qasync
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 def new_loop() -> asyncio.AbstractEventLoop:
     loop: asyncio.AbstractEventLoop = qasync.QEventLoop(QApplication.instance())
+    loop.set_default_executor(ThreadPoolExecutor(16))  # qasync's own starts ten threads at once
 
     def close_later(generator: AsyncGenerator[Any, Any]) -> None:
         if not loop.is_closed():

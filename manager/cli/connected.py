@@ -1,0 +1,60 @@
+"""What every command that starts a server shares: its options, the start, the time limit, the clean-up."""
+
+import functools
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from manager.cli.options import config_option
+
+if TYPE_CHECKING:
+    from manager.client.connection import Era
+    from manager.workspace.server import Server
+
+# The specification calls the two eras legacy and modern.
+ERAS: dict[str, "Era"] = {
+    "auto": "auto",
+    "handshake": "handshake",
+    "stateless": "stateless",
+    "legacy": "handshake",
+    "modern": "stateless",
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    server_name: str
+    config_files: tuple[Path, ...]
+    timeout: float | None
+    protocol: str | None
+    trust: bool
+
+    def run(self, work: "Callable[[Server], Awaitable[int]]") -> None:
+        """Starts the server, does the work, stops the server and exits with the work's status."""
+        from manager.cli.runner import run_on_server  # late: `--help` does without asyncio
+
+        raise SystemExit(run_on_server(self, work))
+
+
+def with_target(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds SERVER and the options for starting it, and passes them on as `target`."""
+
+    @click.argument("server_name", metavar="SERVER")
+    @config_option
+    @click.option(
+        "--timeout",
+        type=click.FloatRange(0, min_open=True),
+        metavar="SECONDS",
+        help="Bound the whole command. Without it, only the start is bounded, at 120 s.",
+    )
+    @click.option("--protocol", type=click.Choice(list(ERAS)), help="Force a protocol era for this run.")
+    @click.option("--trust", is_flag=True, help="Trust a project's server for this run.")
+    @functools.wraps(command)
+    def wrapper(**options: Any) -> None:
+        target = Target(**{field.name: options.pop(field.name) for field in fields(Target)})
+        command(target=target, **options)
+
+    return wrapper

@@ -1,0 +1,76 @@
+"""Sorts a server's messages, so that floods and large results never reach the SDK."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from manager.traffic.message import Message
+
+
+class Progress(msgspec.Struct, frozen=True):
+    done: float = msgspec.field(name="progress")
+    total: float | None = None
+    message: str | None = None
+    token: int | str | None = msgspec.field(name="progressToken", default=None)
+
+
+_decode_progress = msgspec.json.Decoder(Progress).decode
+
+
+@dataclass
+class Exchange:
+    """One request of ours and, once it has come, the reply as the server sent it."""
+
+    params: dict[str, Any] = field(default_factory=dict)
+    on_progress: Callable[[Progress], None] | None = None
+    id: int | str | None = None
+    reply: Message | None = None
+
+
+class Router:
+    def __init__(self, on_notification: Callable[[Message], None]) -> None:
+        self._on_notification = on_notification
+        self._open: dict[str, Exchange] = {}  # by the id as text: some servers echo 7 as "7"
+        self.for_sdk: asyncio.Queue[Message | Exchange | None] = asyncio.Queue()
+
+    def expect(self, exchange: Exchange, request_id: int | str) -> None:
+        exchange.id = request_id
+        self._open[str(request_id)] = exchange
+
+    def forget(self, exchange: Exchange) -> None:
+        self._open.pop(str(exchange.id), None)
+
+    def route(self, messages: Iterable[Message]) -> None:
+        latest: dict[int | str | None, Progress] = {}
+        for message in messages:
+            method = message.method
+            if method == "notifications/message":
+                continue  # logs are read in the traffic
+            if method == "notifications/progress":
+                try:
+                    progress = _decode_progress(message.params)
+                except (msgspec.DecodeError, UnicodeDecodeError):
+                    continue
+                latest[progress.token] = progress
+            elif method is None:
+                self._settle(message)
+            elif message.id is not None or method == "notifications/cancelled":
+                self.for_sdk.put_nowait(message)
+            else:
+                self._on_notification(message)
+        for token, progress in latest.items():
+            exchange = self._open.get(str(token))
+            if exchange and exchange.on_progress:
+                exchange.on_progress(progress)
+
+    def close(self) -> None:
+        self.for_sdk.put_nowait(None)
+
+    def _settle(self, reply: Message) -> None:
+        exchange = self._open.get(str(reply.id))
+        if exchange and exchange.reply is None:  # else late, repeated or unasked for: only recorded
+            exchange.reply = reply
+            self.for_sdk.put_nowait(exchange)

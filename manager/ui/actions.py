@@ -1,0 +1,76 @@
+"""Every action, declared once for the menus, the shortcuts and the palette."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from manager.client.connection import Era
+from manager.ui.desktop import open_config
+from manager.ui.server_page import OVERVIEW, TOOLS
+from manager.workspace.server import Server
+from manager.workspace.states import Running, Starting
+
+if TYPE_CHECKING:
+    from manager.ui.main_window import MainWindow
+
+
+@dataclass(frozen=True)
+class Action:
+    menu: str  # "Server", or "Server/Protocol" for a submenu
+    title: str
+    run: Callable[["MainWindow"], object]  # may return a coroutine
+    keys: tuple[str, ...] = ()
+    enabled: Callable[["MainWindow"], bool] = lambda window: True
+    checked: Callable[["MainWindow"], bool] | None = None
+    opens_group: bool = False
+
+
+def on_server(
+    title: str,
+    run: Callable[[Server], object],
+    *keys: str,
+    when: Callable[[Server], bool] = lambda server: True,
+    checked: Callable[[Server], bool] | None = None,
+    menu: str = "Server",
+    opens_group: bool = False,
+) -> Action:
+    """An action on the current server."""
+    return Action(
+        menu,
+        title,
+        lambda window: window.server and run(window.server),
+        keys,
+        lambda window: window.server is not None and when(window.server),
+        checked and (lambda window: window.server is not None and checked(window.server)),
+        opens_group,
+    )
+
+
+def _era(title: str, era: Era) -> Action:
+    return on_server(
+        title, lambda server: server.choose_era(era), checked=lambda s: s.era == era, menu="Server/Protocol"
+    )
+
+
+ACTIONS = (
+    Action("File", "Quit", lambda window: window.close(), ("Ctrl+Q",)),
+    on_server("Start", Server.start, "Ctrl+R", when=lambda server: not server.active),
+    on_server("Stop", Server.stop, "Ctrl+.", when=lambda s: isinstance(s.state, Starting | Running)),
+    on_server("Restart", Server.restart, "Ctrl+Shift+R"),
+    _era("Automatic", "auto"),
+    _era("Handshake (2024-11-05 to 2025-11-25)", "handshake"),
+    _era("Stateless (2026-07-28)", "stateless"),
+    on_server(
+        "Open its config file",
+        lambda server: open_config(server.definition),
+        when=lambda server: server.definition.source.path is not None,
+    ),
+    Action("Tool", "Run", lambda window: window.page.tools.run(), ("Ctrl+Return", "Ctrl+Enter")),
+    Action("Tool", "Cancel the call", lambda window: window.page.tools.cancel(), ("Ctrl+Shift+.",)),
+    Action("Tool", "Search tools", lambda window: window.search_tools(), ("Ctrl+T",)),
+    Action("View", "Commands", lambda window: window.open_palette(), ("Ctrl+K",)),
+    Action("View", "Filter servers", lambda window: window.sidebar.filter.setFocus(), ("Ctrl+P",)),
+    Action("View", "Filter traffic", lambda window: window.dock.focus_filter(), ("Ctrl+L",)),
+    Action("View", "Tools", lambda window: window.page.open_tab(TOOLS), ("Ctrl+1",), opens_group=True),
+    Action("View", "Overview", lambda window: window.page.open_tab(OVERVIEW), ("Ctrl+5",)),
+)

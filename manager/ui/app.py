@@ -1,0 +1,99 @@
+"""The window's process, from first paint to the last server's end."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QLoggingCategory, Qt
+from PySide6.QtWidgets import QApplication
+
+from manager.base.errors import DeckError
+from manager.base.tasks import spawn
+from manager.ui import theme
+from manager.ui.error_report import ErrorReporter
+from manager.ui.garbage import Collector
+from manager.ui.loop import new_loop
+from manager.ui.main_window import MainWindow
+
+# Qt calls into Python for every cell that it paints, and each call waits this long for a busy thread.
+SWITCH_INTERVAL_SECONDS = 0.0002
+PAINT_FIRST_SECONDS = 0.05
+
+
+def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> None:
+    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
+    app = QApplication.instance() or QApplication(["mcp-deck"])
+    assert isinstance(app, QApplication)
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")  # a line for each glyph that no font has
+    app.setApplicationName("MCP Deck")
+    app.setDesktopFileName("mcp-deck")
+    app.setQuitOnLastWindowClosed(False)  # the servers are stopped first
+    collector = Collector(app)
+    _follow_system_theme(app)
+    loop = new_loop()
+    asyncio.set_event_loop(loop)
+    window = MainWindow(folder, config_files)
+    _report_errors(window, loop)
+    _close_on_signals(window, loop)
+    life = loop.create_task(_live(window, start, collector))
+    life.add_done_callback(lambda _: loop.stop())
+    while not life.done():
+        loop.run_forever()
+        window.closed.set()  # the desktop can end Qt's loop, at log-out for one
+    loop.close()
+    life.result()
+
+
+async def _live(window: MainWindow, start: Sequence[str], collector: Collector) -> None:
+    opening = spawn(_open(window, start))
+    opening.add_done_callback(lambda _: collector.begin())
+    window.show()
+    await window.closed.wait()
+    opening.cancel()
+    await window.shut_down()
+
+
+async def _open(window: MainWindow, start: Sequence[str]) -> None:
+    workspace = window.workspace
+    try:
+        await workspace.load()
+        for name in reversed(start):
+            server = workspace.find(name)
+            window.sidebar.select(server)
+            spawn(server.start())
+    except DeckError as error:
+        sys.excepthook(DeckError, error, None)
+    await asyncio.sleep(PAINT_FIRST_SECONDS)
+    await workspace.prepare()
+
+
+def _follow_system_theme(app: QApplication) -> None:
+    hints = app.styleHints()
+
+    def follow() -> None:
+        theme.apply(app, dark=hints.colorScheme() == Qt.ColorScheme.Dark)
+
+    follow()
+    hints.colorSchemeChanged.connect(follow)
+
+
+def _report_errors(window: MainWindow, loop: asyncio.AbstractEventLoop) -> None:
+    reporter = ErrorReporter(window, window.workspace)
+
+    def on_loop_error(_loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        if error := context.get("exception"):
+            reporter.report(error)
+
+    loop.set_exception_handler(on_loop_error)
+    sys.excepthook = lambda _kind, error, _trace: reporter.report(error)
+
+
+def _close_on_signals(window: MainWindow, loop: asyncio.AbstractEventLoop) -> None:
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # the Job object ends the servers
+    else:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            loop.add_signal_handler(number, window.closed.set)

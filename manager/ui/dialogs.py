@@ -1,0 +1,41 @@
+"""Dialogs that are awaited, so that servers and calls go on while one is open."""
+
+import asyncio
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
+
+from manager.ui import theme
+from manager.ui.widgets import STRETCH, button, column, label, row
+
+
+class Dialog(QDialog):
+    """A heading, a body and a row of buttons. `accept` names the main one; without it there is only Close."""
+
+    def __init__(
+        self, parent: QWidget, heading: str, *body: QWidget | QLayout | None, accept: str = ""
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("MCP Deck")
+        self.setAccessibleName(heading)
+        self.setMinimumWidth(560)
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.cancel_button = button("Cancel" if accept else "Close", self.reject)
+        self.buttons = row(STRETCH, self.cancel_button)
+        self.accept_button: QPushButton = button(accept, self.accept, kind="primary")
+        if accept:
+            self.accept_button.setObjectName("accept")
+            self.buttons.addWidget(self.accept_button)
+        title = label(heading, font=theme.font(15, bold=True), wrap=True)
+        self.setLayout(column(title, *body, self.buttons, margins=(20, 18, 20, 16), spacing=12))
+
+    async def ask(self) -> bool:
+        """Whether it was accepted. Its widgets can be read until the caller next awaits."""
+        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self.finished.connect(lambda code: None if answer.done() else answer.set_result(bool(code)))
+        self.show()
+        try:
+            return await answer
+        finally:
+            self.hide()
+            self.deleteLater()

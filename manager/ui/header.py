@@ -1,0 +1,84 @@
+"""The current server's name, state, vital signs and buttons."""
+
+import asyncio
+import time
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from manager.base import text
+from manager.base.tasks import spawn
+from manager.process.server_process import ServerProcess
+from manager.ui import status, theme
+from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, restyle, row
+from manager.workspace.server import Server
+from manager.workspace.states import Failed, Running, Starting, Stopped, Stopping
+
+MEMORY_EVERY_SECONDS = 3
+
+
+class Header(QWidget):
+    def __init__(self, menu: QMenu) -> None:
+        super().__init__()
+        self.start_stop = button("Start", kind="primary")
+        self.start_stop.setObjectName("startStop")
+        self.restart = button("Restart")
+        self.restart.setObjectName("restart")
+        self._server: Server | None = None
+        self._memory: tuple[ServerProcess | None, int] = (None, 0)
+        self._measured_at = 0.0
+        self._name = ElidedLabel(font=theme.font(17, bold=True))
+        self._state = badge()
+        self._facts = ElidedLabel(tone="dim")
+        self._facts.setObjectName("facts")
+        self._command = ElidedLabel(tone="dim", font=theme.mono())
+        more = button("⋯")
+        more.setAccessibleName("More server actions")
+        more.setMenu(menu)
+        title = row(self._name, self._state, self._facts, STRETCH, self.start_stop, self.restart, more)
+        self.setLayout(column(title, self._command, margins=(16, 12, 16, 0), spacing=0))
+
+    def show_server(self, server: Server) -> None:
+        self._server = server
+        state = server.state
+        self._name.setText(text.one_line(server.name, 60))
+        self._command.setText(text.one_line(server.definition.command_line, 1000))
+        self._state.setText(status.signed_word(state))
+        restyle(self._state, tone=status.tone(state))
+        self._facts.setText(self._describe(server))
+        self.start_stop.setText(status.main_verb(state))
+        self.start_stop.setEnabled(not isinstance(state, Stopping))
+        restyle(self.start_stop, kind="" if server.active else "primary")
+        self.restart.setVisible(isinstance(state, Running))
+        process = server.process
+        if isinstance(state, Running) and process:
+            due = time.monotonic() - self._measured_at > MEMORY_EVERY_SECONDS
+            if due or process is not self._memory[0]:
+                self._measured_at = time.monotonic()
+                self._memory = self._memory if process is self._memory[0] else (process, 0)
+                spawn(self._measure(process))
+
+    def _describe(self, server: Server) -> str:
+        process = server.process
+        match server.state:
+            case Running(info, since):
+                measured, size = self._memory
+                return status.joined(
+                    f"MCP {info.revision}",
+                    f"pid {process.pid}" if process else "",
+                    text.size(size) if size and measured is process else "",
+                    f"up {text.age(time.monotonic() - since)}",
+                )
+            case Starting(since):
+                last = "".join(server.stderr_tail()[-1:])
+                return status.joined(text.age(time.monotonic() - since), text.one_line(last))
+            case Failed(diagnosis):
+                return diagnosis.summary
+            case Stopped(note):
+                return note
+        return ""
+
+    async def _measure(self, process: ServerProcess) -> None:
+        size = await asyncio.to_thread(process.memory)
+        if self._server and self._memory[0] is process:
+            self._memory = (process, size)
+            self._facts.setText(self._describe(self._server))

@@ -1,0 +1,155 @@
+"""Puts the panes together and keeps them on the current server."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from manager.base.tasks import spawn
+from manager.base.text import one_line
+from manager.ui import status
+from manager.ui.menus import Menus
+from manager.ui.palette import Command, Palette
+from manager.ui.placeholder import Placeholder
+from manager.ui.questions import Questions
+from manager.ui.server_page import OVERVIEW, TOOLS, ServerPage
+from manager.ui.sidebar.sidebar import Sidebar
+from manager.ui.status_bar import StatusBar
+from manager.ui.traffic.dock import TrafficDock
+from manager.ui.widgets import splitter
+from manager.workspace.server import Server
+from manager.workspace.states import Starting
+from manager.workspace.workspace import Workspace
+
+_VERBS = {"Start": Server.start, "Cancel": Server.stop, "Stop": Server.stop, "Restart": Server.restart}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, folder: Path, config_files: Sequence[Path] = ()) -> None:
+        super().__init__()
+        self.workspace = Workspace(folder, config_files, Questions(self))
+        self.closed = asyncio.Event()
+        self.sidebar: Sidebar = Sidebar(self.workspace)
+        self.menus = Menus(self)
+        self.page: ServerPage = ServerPage(self.menus.menu("Server"))
+        self.dock: TrafficDock = TrafficDock(self.workspace.traffic)
+        self._status_bar = StatusBar()
+        self._no_server = Placeholder()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._no_server)
+        self._pages.addWidget(self.page)
+        self._clock = QTimer(self, interval=500)
+        self._lay_out()
+        self._wire()
+
+    @property
+    def server(self) -> Server | None:
+        return self.sidebar.current
+
+    def search_tools(self) -> None:
+        self.page.open_tab(TOOLS)
+        self.page.tools.list.search.setFocus()
+
+    def open_palette(self) -> None:
+        actions = [
+            Command(
+                f"{action.menu.replace('/', ': ')}: {action.title}",
+                item.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
+                item.trigger,
+            )
+            for action, item in self.menus.items
+            if item.isEnabled()
+        ]
+        servers = [
+            Command(
+                f"Go to {one_line(server.definition.qualified_name)}",
+                "",
+                partial(self.sidebar.select, server),
+            )
+            for server in self.workspace.servers
+        ]
+        Palette(self, actions + servers).show()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.set()
+
+    async def shut_down(self) -> None:
+        self.hide()
+        self._clock.stop()
+        self.dock.shut_down()
+        await self.workspace.close()
+
+    def _lay_out(self) -> None:
+        work = splitter((self._pages, 530), (self.dock, 320), vertical=True)
+        work.setStretchFactor(0, 3)
+        work.setStretchFactor(1, 2)
+        whole = splitter((self.sidebar, 272), (work, 1168))
+        whole.setStretchFactor(1, 1)
+        self.setCentralWidget(whole)
+        self.setStatusBar(self._status_bar)
+        self.setWindowTitle(f"{self.workspace.folder.name} — MCP Deck")
+        room = self.screen().availableSize()
+        self.resize(min(1440, room.width()), min(900, room.height()))
+        self.sidebar.list.setFocus()
+
+    def _wire(self) -> None:
+        self.workspace.listed.connect(self._on_listed)
+        self.workspace.server_changed.connect(self._on_server_changed)
+        self.sidebar.selected.connect(self._on_selected)
+        self.sidebar.list.link_clicked.connect(self._do)
+        self.sidebar.list.enter_pressed.connect(self._do_main_verb)
+        self.sidebar.list.customContextMenuRequested.connect(self._show_server_menu)
+        self.page.header.start_stop.clicked.connect(self._do_main_verb)
+        self.page.header.restart.clicked.connect(lambda: self._do("Restart"))
+        self.dock.count_changed.connect(self._status_bar.show_message_count)
+        self._clock.timeout.connect(self._tick)
+
+    def _on_listed(self) -> None:
+        self._no_server.say("No servers here", "The config files hold no server that can be used.")
+        self._status_bar.show_servers(self.workspace.servers)
+        self.menus.refresh()
+
+    def _on_selected(self) -> None:
+        server = self.server
+        self._pages.setCurrentWidget(self.page if server else self._no_server)
+        self.dock.set_server(server.key if server else None, server.name if server else "")
+        if server:
+            self.page.show_server(server)
+        self.menus.refresh()
+
+    def _on_server_changed(self, server: Server) -> None:
+        self._status_bar.show_servers(self.workspace.servers)
+        if server is self.server:
+            self.page.show_server(server)
+            self.menus.refresh()
+        if server.active and not self._clock.isActive():
+            self._clock.start()
+
+    def _tick(self) -> None:
+        """Moves on what shows the time: a start's seconds, and the uptime."""
+        active = [server for server in self.workspace.servers if server.active]
+        for server in active:
+            if isinstance(server.state, Starting):
+                self.sidebar.model.refresh(server)
+            if server is self.server:
+                self.page.show_server(server)
+        if not active:
+            self._clock.stop()
+
+    def _do_main_verb(self) -> None:
+        if self.server:
+            self._do(status.main_verb(self.server.state))
+
+    def _do(self, verb: str) -> None:
+        if verb == "Why?":
+            self.page.open_tab(OVERVIEW)
+            self.dock.show_server_only()
+        elif self.server:
+            spawn(_VERBS[verb](self.server))
+
+    def _show_server_menu(self, point: QPoint) -> None:
+        self.menus.menu("Server").popup(self.sidebar.list.viewport().mapToGlobal(point))

@@ -1,0 +1,66 @@
+"""One of a server's lists, kept up to date while the server runs."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import msgspec
+
+from manager.base.errors import DeckError, ServerError
+from manager.base.events import Event
+from manager.client.connection import Connection
+
+Item = TypeVar("Item")
+
+# A server that announces a change after every listing must not keep us spinning.
+RELIST_PAUSE_SECONDS = 0.2
+
+
+class Listing(Generic[Item]):
+    def __init__(self, method: str, key: str, wrap: Callable[[msgspec.Raw], Item]) -> None:
+        self.items: list[Item] | None = None  # None until first listed; kept after a stop
+        self.error: DeckError | None = None
+        self.changed: Event[[]] = Event()
+        self.settled = asyncio.Event()  # this run's first listing has ended, well or badly
+        self._method = method
+        self._key = key
+        self._wrap = wrap
+        self._stale = asyncio.Event()
+
+    def mark_stale(self) -> None:
+        self._stale.set()
+
+    def set_unoffered(self) -> None:
+        self._show([], None)
+
+    async def follow(self, connection: Connection) -> None:
+        """Lists now, and again after each change."""
+        try:
+            while True:
+                self._stale.clear()
+                try:
+                    listed = await connection.list_all(self._method, self._key)
+                except ServerError as error:
+                    self.error = error
+                    return
+                except DeckError as error:
+                    self._show([], error)
+                else:
+                    self._show(list(map(self._wrap, listed)), None)
+                await asyncio.sleep(RELIST_PAUSE_SECONDS)
+                await self._stale.wait()
+        finally:
+            self.settled.set()
+
+    async def get(self) -> list[Item]:
+        await self.settled.wait()
+        if self.error:
+            raise self.error
+        if self.items is None:
+            raise ServerError(f"The server ended before it answered {self._method}.")
+        return self.items
+
+    def _show(self, items: list[Item], error: DeckError | None) -> None:
+        self.items, self.error = items, error
+        self.settled.set()
+        self.changed.emit()

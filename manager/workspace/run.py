@@ -1,0 +1,138 @@
+"""One start of a server, up to the end of its last process."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from manager.base.errors import DeckError
+from manager.base.launch import Launch
+from manager.base.masking import Masker
+from manager.base.tasks import spawn
+from manager.client.connection import Connection, Era, ServerExited
+from manager.client.diagnosis import diagnose
+from manager.client.replies import RequestRefused, member, members
+from manager.config.model import ServerDefinition
+from manager.traffic.message import Message
+from manager.traffic.store import TrafficStore
+from manager.workspace.call import Answered, Call, Lost, Progress, Refused
+from manager.workspace.listing import Listing
+from manager.workspace.states import Failed, Running, Starting, State, Stopped, Stopping
+from manager.workspace.tools import Tool
+
+# Running waits this long for the tools, so that both usually appear in one step.
+TOOLS_GRACE_SECONDS = 0.5
+
+
+class Run:
+    def __init__(
+        self,
+        definition: ServerDefinition,
+        launch: Launch,
+        era: Era,
+        traffic: TrafficStore,
+        tools: Listing[Tool],
+        on_change: Callable[[], None],
+    ) -> None:
+        self.definition = definition
+        self.launch = launch
+        self.state: State = Starting()
+        self.settled = asyncio.Event()  # no longer starting
+        self.masker = Masker.for_launch(launch)
+        self.recorder = traffic.recorder(definition.key, definition.name, self.masker)
+        self.connection = Connection(self.recorder, self._on_notification)
+        self._tools = tools
+        self._on_change = on_change
+        self._chores: set[asyncio.Task[None]] = set()
+        self._calls: set[Call] = set()
+        self.task = spawn(self._live(era))
+        self.task.add_done_callback(lambda _: self._wind_up())
+
+    async def stop(self) -> None:
+        if isinstance(self.state, Starting | Running):
+            self._end_work(Lost("The server was stopped before it answered."))
+            self._enter(Stopping())
+            self.task.cancel()
+        await asyncio.wait([self.task])
+
+    def perform(self, call: Call) -> None:
+        self._calls.add(call)
+        call.task = spawn(self._perform(call))
+        call.task.add_done_callback(lambda _: self._calls.discard(call))
+
+    async def _perform(self, call: Call) -> None:
+        try:
+            result = await self.connection.request(
+                call.method,
+                call.params,
+                lambda notice: call.report(Progress(notice.done, notice.total, notice.message or "")),
+            )
+        except RequestRefused as refusal:
+            call.finish(Refused(refusal.code, refusal.message, refusal.error))
+        except DeckError as error:
+            call.finish(self._lost(error))
+        else:
+            call.finish(Answered(result, member(members(result), "isError", bool, False)))
+
+    async def _live(self, era: Era) -> None:
+        """The SDK needs a connection to open and close in one task: this one."""
+        try:
+            async with self.connection.open(self.launch, era):
+                await self._begin_serving()
+                self._fail(await self.connection.ended(), answered=True)  # at once, not after the clean-up
+        except DeckError as error:
+            self._fail(error, answered=False)
+
+    async def _begin_serving(self) -> None:
+        info = self.connection.info
+        if info.stateless and info.offers("tools", "listChanged"):
+            self._keep_up(self.connection.listen({"toolsListChanged": True}))
+        # A server that declares nothing at all has most likely forgotten to.
+        if info.offers("tools") or not info.capabilities:
+            self._tools.settled.clear()
+            self._keep_up(self._tools.follow(self.connection))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(TOOLS_GRACE_SECONDS):
+                    await self._tools.settled.wait()
+        else:
+            self._tools.set_unoffered()
+        if not self.connection.link.stopping:
+            self._enter(Running(info))
+
+    def _on_notification(self, message: Message) -> None:
+        if message.method == "notifications/tools/list_changed":
+            self._tools.mark_stale()
+
+    def _keep_up(self, work: Coroutine[Any, Any, None]) -> None:
+        task = spawn(work)
+        self._chores.add(task)
+        task.add_done_callback(self._chores.discard)
+
+    def _fail(self, error: DeckError, *, answered: bool) -> None:
+        self._end_work(self._lost(error))
+        diagnosis = diagnose(error, self.recorder, self.masker, answered=answered)
+        if not isinstance(error, ServerExited):
+            self.recorder.event("failed", diagnosis.cause, error=True)
+        elif isinstance(self.state, Running) and error.status.code == 0:
+            self._enter(Stopped(diagnosis.summary))
+            return
+        self._enter(Failed(diagnosis))
+
+    def _lost(self, error: DeckError) -> Lost:
+        return Lost(self.masker.mask(str(error)), "\n".join(self.recorder.stderr_tail()))
+
+    def _end_work(self, outcome: Lost) -> None:
+        for call in tuple(self._calls):
+            call.finish(outcome)
+        for chore in self._chores:
+            chore.cancel()
+
+    def _wind_up(self) -> None:
+        if not isinstance(self.state, Stopped | Failed):
+            self._end_work(Lost("The connection ended."))
+            self._enter(Stopped())
+
+    def _enter(self, state: State) -> None:
+        self.state = state
+        self.settled.set()
+        self._on_change()

@@ -1,0 +1,41 @@
+"""A server's life: Stopped, Starting, Running, Stopping, or Failed with a cause."""
+
+import time
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from manager.client.diagnosis import Diagnosis
+from manager.client.replies import ServerInfo
+
+
+@dataclass(frozen=True)
+class Stopped:
+    word: ClassVar = "Stopped"
+    note: str = ""  # when it ended by itself
+
+
+@dataclass(frozen=True)
+class Starting:
+    word: ClassVar = "Starting"
+    since: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class Running:
+    word: ClassVar = "Running"
+    info: ServerInfo
+    since: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class Stopping:
+    word: ClassVar = "Stopping"
+
+
+@dataclass(frozen=True)
+class Failed:
+    word: ClassVar = "Error"
+    diagnosis: Diagnosis
+
+
+State = Stopped | Starting | Running | Stopping | Failed
