@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QTabBar, QWidget
 
 from manager.base import text
@@ -43,10 +43,11 @@ def _title(kind: str) -> str:
 class Side(QWidget):
     """One record under a line that sums it up."""
 
+    pressed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.heading = widgets.ElidedLabel(font=theme.font(12))
-        self.heading.setContentsMargins(12, 5, 12, 5)
         self.json, self.text = JsonView(), TextView()
         self.body = QStackedWidget()
         self.body.addWidget(self.json)
@@ -54,7 +55,8 @@ class Side(QWidget):
         self._loaded: _Loaded | None = None
         self._raw = False
         self._filled: set[QWidget] = set()
-        heading = widgets.panel(widgets.row(self.heading), "bar")
+        heading = widgets.panel(widgets.row(self.heading, margins=(12, 0, 12, 0)), "bar")
+        heading.setFixedHeight(25)
         self.setLayout(widgets.column(heading, self.body, spacing=0))
 
     def wait(self, kind: str, reason: str) -> None:
@@ -87,6 +89,9 @@ class Side(QWidget):
                 (self.json.set_json if view is self.json else self.text.set_text)(data)
             self.body.setCurrentWidget(view)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pressed.emit()
+
     def _head(self, tone: str, *parts: str) -> None:
         self.heading.setText(" · ".join(filter(None, parts)))
         widgets.restyle(self.heading, tone=tone)
@@ -98,12 +103,12 @@ class Detail(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker = worker
-        self._paired = False
+        self._paired = self._is_json = False
         self.sides = (Side(), Side())
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Side of the exchange")
-        for kind in _PAIR:
-            self.tabs.addTab(_title(kind))
+        for side, kind in zip(self.sides, _PAIR, strict=True):
+            side.pressed.connect(partial(self.tabs.setCurrentIndex, self.tabs.addTab(_title(kind))))
         self.tabs.currentChanged.connect(self._arrange)
         self._subject = widgets.ElidedLabel(font=theme.font(bold=True))
         self.form = widgets.Pills("Formatted", "Raw")
@@ -120,7 +125,7 @@ class Detail(QWidget):
         self.setLayout(widgets.column(bar, self._box, spacing=0))
 
     def show_record(self, record: Record) -> None:
-        self._paired = record.kind in _PAIR
+        self._paired, self._is_json = record.kind in _PAIR, record.kind in _JSON_KINDS
         cells = cells_of(record)
         self._subject.setText(f"{cells.texts[Column.SERVER]} · {cells.texts[Column.TIME]}")
         self.sides[0].wait("request" if self._paired else record.kind, "loading…")
@@ -157,6 +162,7 @@ class Detail(QWidget):
         self._subject.setVisible(not tabbed)
         self._divider.setVisible(wide and self._paired)
         self.sides[1].setVisible(self._paired)
+        self.form.setVisible(self._is_json)
         for number, side in enumerate(self.sides):
             is_open = not tabbed or number == self.tabs.currentIndex()
             side.body.setVisible(is_open)

@@ -112,12 +112,11 @@ class TrafficTable(QTableView):
         self.scrollTo(self._model.index(row, 0), QTableView.ScrollHint.PositionAtCenter)
 
     def selected_rows(self) -> list[range]:
-        spans = (range(part.top(), part.bottom() + 1) for part in self.selectionModel().selection())
-        return sorted(spans, key=lambda span: span.start)
+        return sorted(_rows(self.selectionModel().selection()), key=lambda span: span.start)
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         # With a screen reader on, Qt lists every cell of the change.
-        if sum(part.height() for part in (*selected, *deselected)) <= MOST_ROWS_ANNOUNCED:
+        if sum(map(len, _rows(selected) + _rows(deselected))) <= MOST_ROWS_ANNOUNCED:
             super().selectionChanged(selected, deselected)
         self.viewport().update()
         if not selected.isEmpty():
@@ -197,6 +196,10 @@ class TrafficTable(QTableView):
     def _before_rows_drop(self, parent: QModelIndex, first: int, last: int) -> None:
         if not self.following:  # the same records stay on screen
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() - (last + 1))
+
+
+def _rows(selection: QItemSelection) -> list[range]:
+    return [range(part.top(), part.bottom() + 1) for part in map(selection.at, range(selection.count()))]
 
 
 def _paint_cells(painter: QPainter, metrics: QFontMetrics, cells: Cells, places: list[QRect]) -> None:

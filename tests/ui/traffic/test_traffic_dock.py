@@ -3,6 +3,7 @@ import json
 import sys
 import threading
 import time
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -15,6 +16,7 @@ from manager.traffic.store import TrafficStore
 from manager.ui.traffic import dock as dock_module
 from manager.ui.traffic.cells import Column, cells_of, hint
 from manager.ui.traffic.dock import TrafficDock
+from manager.ui.traffic.model import TrafficModel
 from tests.support import until
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -58,13 +60,14 @@ def server(store):
 
 
 @pytest.fixture
-def dock(store, qtbot):
+def dock(store):
     dock = TrafficDock(store)
-    qtbot.addWidget(dock)
     dock.resize(1180, 330)
     dock.show()
     yield dock
     dock.shut_down()
+    dock.close()
+    dock.deleteLater()
 
 
 async def test_nothing_is_read_before_the_first_paint_and_no_thread_is_left(store, qtbot):
@@ -94,6 +97,20 @@ async def test_every_kind_of_line_has_its_sign_and_name(dock, server, qtmodeltes
     assert column(dock, Column.METHOD) == ["started", *["tools/list"] * 2, "stdout, not MCP", "stderr", ""]
     assert "&lt;b&gt;hello" in dock.model.index(3, Column.SUMMARY).data(Qt.ItemDataRole.ToolTipRole)
     qtmodeltester.check(dock.model)
+
+
+async def test_the_model_announces_each_change_properly(store, server, qtmodeltester):
+    server.to_server(b"".join(line(id=number, method="ping") for number in range(9)))
+    store.flush()
+    with closing(store.reader()) as reader:
+        model = TrafficModel(reader.records)
+        qtmodeltester.check(model)
+        model.append([range(1, 4), [5, 8]])
+        model.cells(range(5))
+        model.reread_unanswered()
+        model.drop_below(4)
+        assert [cells.record.id for cells in model.cells(range(model.rowCount()))] == [5, 8]
+        model.clear()
 
 
 async def test_only_a_row_of_an_earlier_day_shows_its_date(dock, server):
@@ -177,8 +194,7 @@ async def test_records_of_another_process_appear(dock):
 
 
 @pytest.mark.parametrize("store", [{"max_bytes": 1_000_000}], indirect=True)
-async def test_the_rows_on_screen_stay_while_older_ones_are_dropped(dock, store, server, qtmodeltester):
-    qtmodeltester.check(dock.model)
+async def test_the_rows_on_screen_stay_while_older_ones_are_dropped(dock, store, server):
     written = 0
     while not dock.model.ids or dock.model.ids[0] == 1:
         server.stderr(numbered(written, written := written + 3000))
