@@ -76,8 +76,7 @@ class Form(QScrollArea):
         self._show_rows(len(self._waiting))
         if rows := self._show_problems():
             rows[0].focus()
-            for _ in range(rows[0].pointer.count("/") + 3):  # a new size climbs one layout at a time
-                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            _settle(rows[0].pointer.count("/"))
             self.ensureWidgetVisible(next(rows[0].editor.stops(), rows[0]))
 
     def focus_first(self) -> None:
@@ -96,6 +95,7 @@ class Form(QScrollArea):
                     row.show()
             layout.setEnabled(True)
             layout.invalidate()
+            _settle(1)  # or one frame shows the rows squeezed into the old height
         if self._waiting:
             QTimer.singleShot(5, self, lambda: self._show_rows(_ROWS_PER_SLICE))
 
@@ -156,3 +156,9 @@ class Form(QScrollArea):
             row = row.owner
         if row:
             row.act(title)
+
+
+def _settle(depth: int) -> None:
+    """Lays out now. A new size climbs one layout at a time, and there are two for each level of nesting."""
+    for _ in range(2 * depth + 3):
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
