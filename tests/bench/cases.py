@@ -1,0 +1,50 @@
+"""What can be timed, and what one run of it gives."""
+
+import re
+from dataclasses import dataclass
+
+DEFAULT = (
+    *("launch", "idle", "idle_cpu_20", "connect_10", "connect_5000", "echo"),
+    *("burst_log_100000", "burst_progress_10000"),
+    *("big_text_10", "big_json_5", "big_json_text_5", "big_text_50"),
+    *("cli", "list", "traffic", "help"),
+)
+PLAIN = ("launch", "idle", "echo", "cli", "list", "traffic", "help")
+SIZED = ("idle_cpu", "connect", "burst_log", "burst_progress", "big_text", "big_json", "big_json_text")
+OURS_ONLY = ("idle_cpu", "list", "traffic", "help")
+FLOODS = {"burst_log": "notifications/message", "burst_progress": "notifications/progress"}
+UNITS = {"idle": "MiB", "idle_cpu": "% CPU"}
+
+
+class RunError(Exception):
+    """A run gave no figure."""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    kind: str
+    n: int = 0
+
+    @classmethod
+    def parse(cls, name):
+        if name in PLAIN:
+            return cls(name, name)
+        match = re.fullmatch(r"(\w+)_([0-9]+)", name)
+        if not match or match[1] not in SIZED:
+            known = ", ".join([*PLAIN, *(f"{kind}_N" for kind in SIZED)])
+            raise ValueError(f"There is no case '{name}'. The cases are: {known}.")
+        return cls(name, match[1], int(match[2]))
+
+    @property
+    def unit(self):
+        return UNITS.get(self.kind, "ms")
+
+
+@dataclass(frozen=True)
+class Sample:
+    value: float  # in the case's unit; the other times are in ms
+    freeze: float | None = None
+    freeze_after: float | None = None
+    settled: float | None = None
+    kept: int | None = None
