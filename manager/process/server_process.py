@@ -56,6 +56,11 @@ class ServerProcess:
         if not self._stopping and not self._stdin.is_closing():
             self._stdin.write(data)
 
+    def hold_output(self, held: bool) -> None:
+        """While it is held, the server waits in its own write."""
+        for output in self._outputs:
+            output.hold(held)
+
     async def wait(self) -> Exit:
         """Returns once the server itself has exited and all that it wrote was delivered."""
         return await asyncio.shield(self._exit)
@@ -131,6 +136,12 @@ class _Output(asyncio.Protocol):
 
     async def connect(self) -> None:
         self._transport, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: self, self._pipe)
+
+    def hold(self, held: bool) -> None:
+        if held:
+            self._transport.pause_reading()
+        else:
+            self._transport.resume_reading()
 
     def data_received(self, data: bytes) -> None:
         self._delivered += len(data)

@@ -1,5 +1,4 @@
 import asyncio
-import gc
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -19,22 +18,9 @@ def terminal(monkeypatch):
     monkeypatch.setattr(login_shell, "_answers", {})
 
 
-@pytest.fixture(autouse=True)
-def no_collection_in_threads():
-    """An earlier test's loop is garbage that holds Qt timers, and Qt crashes if another thread frees them."""
-    gc.disable()
-    yield
-    gc.collect()
-    gc.enable()
-
-
 @pytest.fixture
 async def start():
-    """Starts a server. The result has `process`, and its output so far in `out` and `err`.
-
-    A test awaits `stop` for a server that exits: between a test and its teardown, qasync runs pending
-    steps with no running loop.
-    """
+    """Starts a server. The result has `process`, and its output so far in `out` and `err`."""
     started = []
 
     async def start(command, *args, **options):

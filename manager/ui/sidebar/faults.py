@@ -31,7 +31,7 @@ class FaultList(QScrollArea):
         lines = column(margins=(12, 8, 12, 10), spacing=2)
         for fault in faults[:MOST_SHOWN]:
             file = fault.source.path.name if fault.source.path else fault.source.title
-            what = f"{one_line(fault.name, 60)} was skipped" if fault.name else "Not read"
+            what = "Entry skipped" if fault.name else "File not read"
             if fault in catalog.warnings:
                 what = "Check this"
             title = label(f"! {what} · {file}:{fault.line}", tone="warn", font=theme.font(12), wrap=True)

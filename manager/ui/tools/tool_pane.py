@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from manager.base.text import one_line, printable
-from manager.schema.values import encode
+from manager.schema.values import encode, preview
 from manager.ui import theme
 from manager.ui.forms.form import Form
 from manager.ui.viewers.json_view import JsonView
@@ -32,6 +32,7 @@ class ToolPane(QWidget):
         self._views = Pills("Form", "JSON", "Schema")
         self._json = JsonView()
         self._pages = QStackedWidget()
+        self._pages.setContentsMargins(16, 6, 8, 0)
         self._pages.addWidget(self._json)
         self._preview = ElidedLabel(tone="dim", font=theme.mono())
         self._preview.setObjectName("arguments")
@@ -62,7 +63,7 @@ class ToolPane(QWidget):
         self._description.setText(printable(one_line(about, FOLDED_DESCRIPTION)))
         self._description.setVisible(bool(about))
         self.clear_form()
-        self.form = Form(tool.input_schema)
+        self.form = Form(tool.input_schema, self._pages)
         if tool.name in server.drafts:
             self.form.set_value(server.drafts[tool.name])
         self.form.changed.connect(self._on_edit)
@@ -93,7 +94,7 @@ class ToolPane(QWidget):
 
     def _show_preview(self) -> None:
         if self.form:
-            self._preview.setText(printable(encode(self.form.value())[:2000].decode(errors="ignore")))
+            self._preview.setText(printable(preview(self.form.value(), 2000)))
 
     def _show_view(self) -> None:
         if not (self.form and self._shown):
