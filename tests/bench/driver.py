@@ -8,6 +8,7 @@ import sys
 import time
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtWidgets import QWidget
 
 TICK_MS = 10
 FRAME_EVENTS = (QEvent.Type.UpdateRequest, QEvent.Type.Paint)
@@ -40,6 +41,7 @@ class Driver(QObject):
         _announce(what)
         while not (value := condition()):
             yield from self.rest(every)
+        _announce("the next step")
         return value
 
     def painted(self, what, view):
@@ -48,7 +50,9 @@ class Driver(QObject):
         self._awaited = view
         self.window.installEventFilter(self)
         yield
-        return time.monotonic()
+        end = time.monotonic()
+        _announce("the next step")
+        return end
 
     def watch_freezes(self):
         self._last_tick, self._longest_gap = time.monotonic(), 0.0
@@ -113,17 +117,21 @@ class Driver(QObject):
 
 
 class LastPaint(QObject):
-    """Notes when any of some widgets was last painted."""
+    """Notes when a pane, or anything that is or comes to be inside it, was last painted."""
 
-    def __init__(self, widgets):
+    def __init__(self):
         super().__init__()
         self.at = 0.0
-        for widget in widgets:
+
+    def watch(self, pane):
+        for widget in (pane, *pane.findChildren(QWidget)):
             widget.installEventFilter(self)
 
     def eventFilter(self, watched, event):
         if event.type() == QEvent.Type.Paint:
             self.at = time.monotonic()
+        elif event.type() == QEvent.Type.ChildPolished:
+            self.watch(watched)
         return False
 
 

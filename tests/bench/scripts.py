@@ -104,7 +104,9 @@ class Person(Driver):
         self.click(target)
         end = yield from self.painted(what, view)
         figures = {"value": (end - start) * 1000, "freeze": self.take_freeze()}
-        last_paint = LastPaint([settling] if settling else [])
+        last_paint = LastPaint()
+        if settling:
+            last_paint.watch(settling)
         yield from self.rest(AFTER_SPAN_SECONDS)
         while time.monotonic() - last_paint.at < AFTER_SPAN_SECONDS / 2:
             yield from self.rest(AFTER_SPAN_SECONDS / 10)
