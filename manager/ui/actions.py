@@ -1,49 +1,11 @@
-"""Every action, declared once for the menus, the shortcuts and the palette."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+"""Every action, in menu order."""
 
 from manager.client.connection import Era
+from manager.ui.action import Action, on_server
 from manager.ui.desktop import open_config
 from manager.ui.server_page import OVERVIEW, TOOLS
 from manager.workspace.server import Server
 from manager.workspace.states import Running, Starting
-
-if TYPE_CHECKING:
-    from manager.ui.main_window import MainWindow
-
-
-@dataclass(frozen=True)
-class Action:
-    menu: str  # "Server", or "Server/Protocol" for a submenu
-    title: str
-    run: Callable[["MainWindow"], object]  # may return a coroutine
-    keys: tuple[str, ...] = ()
-    enabled: Callable[["MainWindow"], bool] = lambda window: True
-    checked: Callable[["MainWindow"], bool] | None = None
-    opens_group: bool = False
-
-
-def on_server(
-    title: str,
-    run: Callable[[Server], object],
-    *keys: str,
-    when: Callable[[Server], bool] = lambda server: True,
-    checked: Callable[[Server], bool] | None = None,
-    menu: str = "Server",
-    opens_group: bool = False,
-) -> Action:
-    """An action on the current server."""
-    return Action(
-        menu,
-        title,
-        lambda window: window.server and run(window.server),
-        keys,
-        lambda window: window.server is not None and when(window.server),
-        checked and (lambda window: window.server is not None and checked(window.server)),
-        opens_group,
-    )
 
 
 def _era(title: str, era: Era) -> Action:

@@ -7,7 +7,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from manager.base.tasks import spawn
-from manager.ui.actions import ACTIONS, Action
+from manager.ui.action import Action
+from manager.ui.actions import ACTIONS
 
 if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow

@@ -32,6 +32,7 @@ def color(name: str) -> QColor:
 def font(size: int = 13, *, bold: bool = False, mono: bool = False) -> QFont:
     chosen = QFont("JetBrains Mono" if mono else "Inter")
     chosen.setPixelSize(size)
+    chosen.setItalic(False)  # said outright, or a styled widget keeps the slant of its last font
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     chosen.setFeature(QFont.Tag("calt"), 0)  # ligatures would show `!=` and `->` as other signs
