@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from manager.base.errors import ConfigError, DeckError
 from manager.base.launch import Transport
@@ -19,9 +20,23 @@ class Source:
     path: Path | None = None
     folder: Path | None = None  # the project that it belongs to
     trusted: bool = False  # the person's own, so its servers start without a review
+    client: str = ""  # a key of CLIENTS; empty where no client owns the file
 
 
 EXAMPLES = Source("examples", "Examples", "bundled", trusted=True)
+_SIGN_IN_KEYS = ("oauth", "auth", "headersHelper")
+
+
+@dataclass(frozen=True)
+class InputDefinition:
+    """A value that a config asks its person for, as `${input:id}`."""
+
+    id: str
+    type: str = "promptString"  # or pickString, or command
+    description: str = ""
+    default: str = field(default="", repr=False)
+    password: bool = False
+    options: tuple[tuple[str, str], ...] = ()  # label, value
 
 
 @dataclass(frozen=True)
@@ -40,6 +55,30 @@ class ServerDefinition:
     env_file: str = ""
     map_path: tuple[str, ...] = ()  # the keys that lead to the map that holds the entry
     occurrence: int = 1  # above 1 where an earlier server would have the same qualified name
+    # As decoded, unknown keys too. A number is a `document.Number`: a str that keeps its spelling.
+    entry: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    inputs: tuple[InputDefinition, ...] = field(default=(), repr=False)  # all that its file or block declares
+    watch: tuple[str, ...] = ()  # globs of the files whose change restarts it
+    in_container: bool = False  # meant to run in a dev container, not on this machine
+    folder: Path | None = None  # the project that it belongs to; its source's, unless given
+    workspace_folders: Mapping[str, Path] = field(default_factory=dict, repr=False, hash=False)
+
+    def __post_init__(self) -> None:
+        if self.folder is None:
+            object.__setattr__(self, "folder", self.source.folder)
+
+    def same_launch(self, other: "ServerDefinition") -> bool:
+        """Whether starting either would do the same."""
+        return self._launch() == other._launch()
+
+    def _launch(self) -> tuple[object, ...]:
+        process = (self.command, self.args, self.env, self.cwd, self.env_file)
+        remote = (self.url, self.headers, [self.entry.get(key) for key in _SIGN_IN_KEYS])
+        # An input or a named folder that only other entries use decides nothing here.
+        written = repr((process, remote))
+        inputs = {declared for declared in self.inputs if f"${{input:{declared.id}}}" in written}
+        folders = {name: path for name, path in self.workspace_folders.items() if f":{name}}}" in written}
+        return self.transport, process, remote, inputs, folders, self.folder, self.source.client
 
     @property
     def key(self) -> str:
@@ -81,6 +120,7 @@ class Catalog:
     faults: tuple[Fault, ...] = ()  # skipped entries and refused files
     warnings: tuple[Fault, ...] = ()  # loaded, but probably not what was meant
     files_were_named: bool = False
+    paths: tuple[Path, ...] = ()  # every file that was read, or would be if it appeared
 
     def require_readable(self) -> None:
         """Raises if a file that the person named was refused. One that was only found stops nothing."""
