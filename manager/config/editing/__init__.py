@@ -1,0 +1,1 @@
+"""Changes to config files: planned first, checked, then written."""
