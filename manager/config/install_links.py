@@ -10,7 +10,7 @@ from manager.config.document import Span, Table, TextError
 def parse(link: str, offset: int) -> Table:
     """A document with one server under `servers`, all of it placed at `offset`."""
     try:
-        name, entry = _payload(link)
+        name, entry, inputs = _payload(link)
     except TextError as error:
         raise TextError(offset, f"the install link is damaged: {error.cause}") from None
     except ValueError:
@@ -21,26 +21,30 @@ def parse(link: str, offset: int) -> Table:
         [(key, inner)] = entry.items()
         if isinstance(inner, Table) and key != "transport":  # some sites encode {name: entry}
             name, entry = name or key, inner
-    name = name or str(entry.get("name") or "")
+    own_name, inputs = entry.pop("name", ""), entry.pop("inputs", inputs)
+    name = name or str(own_name or "")
     if not name:
         raise TextError(offset, "the install link does not name its server")
     servers, document = Table(), Table()
     servers.put(name, entry, Span.at(offset))
     document.put("servers", servers, Span.at(offset))
+    if inputs:
+        document.put("inputs", inputs, Span.at(offset))
     return document
 
 
-def _payload(link: str) -> tuple[str, object]:
+def _payload(link: str) -> tuple[str, object, object]:
+    """The name, the entry and the inputs."""
     address, _, query = link.partition("?")
     if address.rstrip("/").endswith("/redirect"):
         address, _, query = _parameters(query).get("url", "").partition("?")
     if address.startswith("vscode"):
-        return "", jsonc.parse(unquote(query))
+        return "", jsonc.parse(unquote(query)), None
     parameters = _parameters(query)
     config = parameters.get("config", "")
     if address.startswith("cursor"):
         config = base64.urlsafe_b64decode(config + "==").decode()  # takes both alphabets
-    return parameters.get("name", ""), jsonc.parse(config)
+    return parameters.get("name", ""), jsonc.parse(config), jsonc.parse(parameters.get("inputs", ""))
 
 
 def _parameters(query: str) -> dict[str, str]:

@@ -1,0 +1,5 @@
+"""`mcp-deck add`"""
+
+import click
+
+command = click.Command("add")

@@ -1,0 +1,5 @@
+"""`mcp-deck check`"""
+
+import click
+
+command = click.Command("check")
