@@ -29,7 +29,9 @@ def command(config_files: tuple[Path, ...], as_json: bool) -> None:
 
 
 def _row(server: ServerDefinition) -> tuple[str, ...]:
-    name = spelled_out(server.name) + (" (disabled)" if server.disabled else "")
+    name = (
+        spelled_out(server.name) + " (disabled)" * server.disabled + " (dev container)" * server.in_container
+    )
     return name, spelled_out(server.source_label), server.transport, server.command_line
 
 
@@ -45,6 +47,8 @@ def _record(server: ServerDefinition) -> dict[str, object]:
         "url": mask_url(server.url) or None,
         "headers": {name: mask_named(name, value) for name, value in server.headers.items()},
         "disabled": server.disabled,
+        "in_container": server.in_container,
+        "client": server.source.client or None,
         "file": server.source.path and str(server.source.path),
         "line": server.source.path and server.line,
     }

@@ -1,15 +1,12 @@
-"""The programs whose configs we read, and how their entries differ."""
+"""The programs whose configs we read."""
 
 from dataclasses import dataclass
-
-from manager.base.launch import Transport
 
 
 @dataclass(frozen=True)
 class Client:
     id: str
     title: str
-    untyped_url: Transport = "http"  # what an entry with a URL and no type means
 
 
 CLIENTS: dict[str, Client] = {
@@ -26,7 +23,7 @@ CLIENTS: dict[str, Client] = {
         Client("zed", "Zed"),
         Client("gemini", "Gemini CLI"),
         Client("codex", "Codex"),
-        Client("cline", "Cline", untyped_url="sse"),
+        Client("cline", "Cline"),
         Client("opencode", "opencode"),
     )
 }

@@ -8,7 +8,7 @@ from typing import Any
 
 from manager.base.launch import Transport
 from manager.config.document import Number
-from manager.config.model import ServerDefinition
+from manager.config.model import InputDefinition, ServerDefinition
 
 _URL_KEYS = ("httpUrl", "url", "serverUrl")
 ADDRESS_KEYS = ("command", *_URL_KEYS)
@@ -34,7 +34,7 @@ def looks_like_entry(value: object) -> bool:
     return isinstance(value, dict) and any(key in value for key in ADDRESS_KEYS)
 
 
-def read_entry(entry: object, blank: ServerDefinition) -> ServerDefinition:
+def read_entry(entry: object, blank: ServerDefinition, untyped_url: Transport = "http") -> ServerDefinition:
     """Fills in a definition that so far holds only its name and place."""
     if not isinstance(entry, dict):
         raise UnusableEntryError("it is not an object")
@@ -43,18 +43,70 @@ def read_entry(entry: object, blank: ServerDefinition) -> ServerDefinition:
     url = _string(fields, *_URL_KEYS)
     args = tuple(_text(item, "args") for item in _list(fields, "args"))
     env, headers = _env(fields), _headers(fields)
-    transport = _transport(fields, command, url)
+    transport = _transport(fields, command, url, untyped_url)
     disabled = blank.disabled or fields.get("disabled") is True or fields.get("enabled") is False
+    # An install link carries its inputs inside the entry.
+    inputs = (*read_inputs(entry["inputs"]), *blank.inputs) if "inputs" in entry else blank.inputs
+    known = replace(blank, entry=entry, disabled=disabled, inputs=inputs, watch=_watched(fields))
     if transport != "stdio":
-        return replace(blank, transport=transport, url=url, headers=headers, disabled=disabled)
+        return replace(known, transport=transport, url=url, headers=headers)
     cwd, env_file = _string(fields, "cwd"), _string(fields, "envFile")
-    return replace(blank, command=command, args=args, env=env, cwd=cwd, env_file=env_file, disabled=disabled)
+    return replace(known, command=command, args=args, env=env, cwd=cwd, env_file=env_file)
+
+
+def amended(below: _Fields | None, entry: object) -> object:
+    """An entry with no command or URL, laid key by key over the one of its name in a lower file.
+
+    One with an address of its own stands alone: it must not be handed the other's credentials.
+    """
+    if below is None or not isinstance(entry, dict) or looks_like_entry(entry):
+        return entry
+    merged = {**below, **entry}
+    for key, value in entry.items():
+        if isinstance(value, dict) and isinstance(below.get(key), dict):
+            merged[key] = {**below[key], **value}
+    return merged
+
+
+def read_inputs(*lists: object) -> tuple[InputDefinition, ...]:
+    """The first declaration of each id. A malformed one is left out, so its use counts as undeclared."""
+    inputs: dict[str, InputDefinition] = {}
+    for item in (item for items in lists if isinstance(items, list) for item in items):
+        if isinstance(item, dict) and (name := _scalar(item.get("id"))) and name not in inputs:
+            options = item.get("options")
+            inputs[name] = InputDefinition(
+                name,
+                _scalar(item.get("type")) or "promptString",
+                _scalar(item.get("description")),
+                _scalar(item.get("default")),
+                password=_scalar(item.get("password")) == "true",
+                options=tuple(map(_option, options)) if isinstance(options, list) else (),
+            )
+    return tuple(inputs.values())
 
 
 def has_mangled_path(server: ServerDefinition) -> bool:
     paths = server.command + server.cwd + server.env_file
     values = (*server.args, *filter(None, server.env.values()))
     return any(char in paths for char in "\t\n\r\b\f") or any(map(_MANGLED_PATH.search, values))
+
+
+def _option(option: object) -> tuple[str, str]:
+    if not isinstance(option, dict):
+        return _scalar(option), _scalar(option)
+    value = _scalar(option.get("value"))
+    return _scalar(option.get("label")) or value, value
+
+
+def _scalar(value: object) -> str:
+    return _text(value, "") if isinstance(value, str | bool) else ""
+
+
+def _watched(fields: _Fields) -> tuple[str, ...]:
+    dev = fields.get("dev")
+    globs = dev.get("watch") if isinstance(dev, dict) else None
+    listed = globs if isinstance(globs, list) else [globs]
+    return tuple(glob for glob in listed if glob and isinstance(glob, str))
 
 
 def _flattened(entry: _Fields) -> _Fields:
@@ -72,12 +124,14 @@ def _flattened(entry: _Fields) -> _Fields:
     return fields
 
 
-def _transport(fields: _Fields, command: str, url: str) -> Transport:
+def _transport(fields: _Fields, command: str, url: str, untyped_url: Transport) -> Transport:
     kind = _string(fields, "type", "transportType", "transport")
     if not kind:
         if not command and not url:
+            if "settings" in fields:
+                raise UnusableEntryError('an editor extension supplies it: it has no "command" or "url"')
             raise UnusableEntryError('it has neither a "command" nor a "url"')
-        return "stdio" if command else "http"
+        return "stdio" if command else untyped_url
     transport = _TRANSPORTS.get(re.sub("[-_]", "", kind.lower()))
     if transport is None:
         raise UnusableEntryError(f'its type "{kind[:40]}" is unknown; use stdio, http or sse')

@@ -1,5 +1,6 @@
 """Servers as their configs describe them. Nothing here is expanded or run."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -111,7 +112,7 @@ class Fault:
     name: str | None = None  # the entry that it is about; None for the whole file
 
     def __str__(self) -> str:
-        return f"{self.source.path}:{self.line}: {self.cause}"
+        return f"{self.source.path or self.source.title}:{self.line}: {self.cause}"
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,7 @@ class Catalog:
     warnings: tuple[Fault, ...] = ()  # loaded, but probably not what was meant
     files_were_named: bool = False
     paths: tuple[Path, ...] = ()  # every file that was read, or would be if it appeared
+    memory: object = field(default=None, repr=False, compare=False)  # what makes the next load quick
 
     def require_readable(self) -> None:
         """Raises if a file that the person named was refused. One that was only found stops nothing."""
@@ -156,6 +158,11 @@ class Catalog:
         hint = f"Did you mean {' or '.join(near)}?" if near else "`mcp-deck list` shows the names."
         refused = [f"Not read: {fault}" for fault in self.faults if fault.name is None]
         return "\n".join([f'No server is named "{name}". {hint}', *refused])
+
+
+def slug(name: str) -> str:
+    """A name as part of a source's id: nothing that a shell or SOURCE/NAME would take apart."""
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")
 
 
 def spelled_out(text: str) -> str:

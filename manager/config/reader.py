@@ -1,21 +1,30 @@
 """The one reader: from the bytes of any client's config to its servers and faults."""
 
 import json
-from dataclasses import replace
+import os
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from manager.base.limits import MAX_CONFIG_BYTES
 from manager.base.text import one_line, size
 from manager.config.document import Lines, Table, TextError
-from manager.config.entries import UnusableEntryError, has_mangled_path, read_entry
-from manager.config.model import Catalog, Fault, ServerDefinition, Source
-from manager.config.server_maps import ServerMap, find_maps
+from manager.config.entries import UnusableEntryError, amended, has_mangled_path, read_entry, read_inputs
+from manager.config.model import Catalog, Fault, ServerDefinition, Source, slug
+from manager.config.rules import GENERAL, Rules, Switch
+from manager.config.server_maps import ServerMap, names_under, survey, switched_off
 
 _MANGLED_PATH = "has a tab or line break in a path, probably from an unescaped backslash: write \\ as \\\\"
 _REPEATED = "is given twice; only the last one counts"
 
 
-def read_file(source: Source, only_under: str | None = None) -> Catalog:
+@dataclass(frozen=True)
+class Reading(Catalog):
+    """One file's part of the catalog."""
+
+    switched_off: tuple[tuple[Switch, frozenset[str]], ...] = ()  # names, in this file or another
+
+
+def read_file(source: Source, rules: Rules = GENERAL) -> Reading:
     """A file that cannot be read gives a fault, never an exception."""
     assert source.path
     try:
@@ -30,34 +39,54 @@ def read_file(source: Source, only_under: str | None = None) -> Catalog:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         return _refused(source, line, "the text is not valid UTF-8 or UTF-16: save the file as UTF-8")
-    return read_text(text, source, only_under)
+    return read_text(text, source, rules)
 
 
-def read_text(text: str, source: Source, only_under: str | None = None) -> Catalog:
+def read_text(text: str, source: Source, rules: Rules = GENERAL) -> Reading:
     if "\n" not in text:  # with CR alone as its line end, a first comment would swallow the whole file
         text = text.replace("\r", "\n")
-    reading = _Reading(Lines(text))
     try:
-        for found in find_maps(text, only_under):
-            reading.add_map(found, _for_project(source, found.project) if found.project else source)
+        root, maps = survey(text, rules)
     except TextError as error:
         return _refused(source, Lines(text).at(error.offset), error.cause)
-    return Catalog(tuple(reading.servers), tuple(reading.faults), tuple(reading.warnings))
+    found = _Collector(Lines(text), root, rules)
+    for each in maps:
+        if each.entries or each.repeated:  # most of Claude Code's projects have none
+            found.add_map(each, _for_project(source, each.project) if each.project else source)
+    off = tuple((switch, names) for switch in rules.switches if (names := switched_off(root, switch)))
+    return Reading(tuple(found.servers), tuple(found.faults), tuple(found.warnings), switched_off=off)
 
 
-def _refused(source: Source, line: int, cause: str) -> Catalog:
-    return Catalog(faults=(Fault(source, line, cause),))
+def _refused(source: Source, line: int, cause: str) -> Reading:
+    return Reading(faults=(Fault(source, line, cause),))
 
 
 def _for_project(source: Source, project: str) -> Source:
     name = PureWindowsPath(project).name  # splits on both kinds of slash
     folder = (source.folder or Path.home()) / project
-    return replace(source, id=f"{source.id}:{name}", detail=project, folder=folder)
+    return replace(source, id=f"{source.id}:{slug(name)}", detail=project, folder=folder)
 
 
-class _Reading:
-    def __init__(self, lines: Lines) -> None:
+def _workspace_folders(root: Table, source: Source) -> dict[str, Path]:
+    """The `folders` of a .code-workspace file, by the names that `${workspaceFolder:name}` takes."""
+    listed = root.get("folders")
+    if not source.path or not isinstance(listed, list):
+        return {}
+    folders: dict[str, Path] = {}
+    for item in listed:
+        if isinstance(item, Table) and isinstance(written := item.get("path"), str):
+            path = Path(os.path.normpath(source.path.parent / written))
+            folders.setdefault(str(item.get("name") or path.name), path)
+    return folders
+
+
+class _Collector:
+    def __init__(self, lines: Lines, root: Table, rules: Rules) -> None:
         self._lines = lines
+        self._root = root
+        self._rules = rules
+        self._excluded = names_under(root.get("mcp"), "excluded")
+        self._allowed = names_under(root.get("mcp"), "allowed") if rules.allow_list else frozenset()
         self.servers: list[ServerDefinition] = []
         self.faults: list[Fault] = []
         self.warnings: list[Fault] = []
@@ -70,13 +99,22 @@ class _Reading:
             if entries:
                 self._warn_of_map(found, source, "is ignored: it is not a map of names to servers")
             return
+        off = self._excluded | names_under(found.parent if found.project else None, "disabledMcpServers")
+        shared = ServerDefinition(
+            "",
+            source,
+            map_path=found.path,
+            inputs=read_inputs(*map(found.parent.get, ("inputs", "mcp.inputs")), self._root.get("inputs")),
+            in_container=found.path[:1] == ("customizations",),
+            workspace_folders=_workspace_folders(self._root, source),
+        )
         for name, entry in entries.items():
             line = self._lines.at(entries.spans[name].start)
-            blank = ServerDefinition(
-                name, source, line, disabled=name in found.switched_off, map_path=found.path
-            )
+            disabled = name in off or (bool(self._allowed) and name not in self._allowed)
+            blank = replace(shared, name=name, line=line, disabled=disabled)
+            below = (self._rules.inherited or {}).get(name)
             try:
-                server = read_entry(entry, blank)
+                server = read_entry(amended(below, entry), blank, self._rules.untyped_url)
             except UnusableEntryError as error:
                 self.faults.append(Fault(source, line, f'skipped "{one_line(name)}": {error}', name))
                 continue

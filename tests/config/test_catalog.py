@@ -3,13 +3,12 @@
 import json
 import os
 import sys
-from pathlib import Path
 
 import pytest
 
 from manager.base.errors import ConfigError, DeckError
 from manager.config.catalog import load_catalog
-from manager.config.locations import candidates
+from manager.config.locations import user_folders
 from manager.config.resolve import resolve
 from manager.config.trust import grant, is_trusted, review
 
@@ -30,26 +29,7 @@ def project_server(folder, **entry):
 @pytest.fixture
 def user_file(home, monkeypatch):
     monkeypatch.delenv("APPDATA", raising=False)
-    return next(
-        source.path for source, _ in candidates(home, home, sys.platform, {}) if source.id == "vscode"
-    )
-
-
-@pytest.mark.parametrize(
-    ("platform", "environ", "app"),
-    [
-        ("linux", {}, "/h/.config"),
-        ("linux", {"XDG_CONFIG_HOME": "/x"}, "/x"),
-        ("darwin", {"XDG_CONFIG_HOME": "/x"}, "/h/Library/Application Support"),
-        ("win32", {}, "/h/AppData/Roaming"),
-        ("win32", {"APPDATA": "/r"}, "/r"),
-    ],
-)
-def test_user_files_by_platform(platform, environ, app):
-    paths = [
-        source.path for source, _ in candidates(Path("/p"), Path("/h"), platform, environ) if source.trusted
-    ]
-    assert paths == [Path(app, "Code/User/mcp.json"), Path(app, "Code/User/settings.json")]
+    return user_folders(home, sys.platform, {})["vscode"] / "mcp.json"
 
 
 def test_the_project_comes_first_and_the_example_last(tmp_path, user_file):

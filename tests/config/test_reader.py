@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manager.base.limits import MAX_CONFIG_BYTES
-from manager.config.model import Source
+from manager.config.model import InputDefinition, Source
 from manager.config.reader import read_file, read_text
 
 SOURCE = Source("test", "Test", path=Path("config.json"))
@@ -189,3 +189,52 @@ def test_any_entry_becomes_a_server_or_a_fault(entry):
 def test_any_text_is_read_or_refused_at_one_of_its_lines(opening, rest):
     text = opening + rest
     assert all(1 <= fault.line <= text.count("\n") + 1 for fault in read(text).faults)
+
+
+INPUTS = [
+    {"id": "key", "type": "promptString", "description": "Key", "password": True},
+    {"id": "size", "type": "pickString", "default": 1, "options": [1, {"label": "Two", "value": "2"}]},
+    {"id": "key"},
+    "junk",
+]
+BLOCK = {"inputs": INPUTS, "servers": {"one": {"command": "x"}}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(BLOCK),
+        json.dumps({"mcp": BLOCK}),
+        json.dumps({"settings": {"mcp": BLOCK}}),
+        json.dumps({"settings": {f"mcp.{key}": value for key, value in BLOCK.items()}}),
+        json.dumps({"customizations": {"vscode": {"mcp": BLOCK}}}),
+        "vscode:mcp/install?" + quote(json.dumps({"name": "one", "command": "x", "inputs": INPUTS})),
+    ],
+)
+def test_inputs_come_from_beside_the_servers(text):
+    [server] = read(text).servers
+    assert server.inputs == (
+        InputDefinition("key", "promptString", "Key", password=True),
+        InputDefinition("size", "pickString", default="1", options=(("1", "1"), ("Two", "2"))),
+    )
+    assert server.in_container == ("customizations" in text)
+
+
+@pytest.mark.parametrize(("watch", "globs"), [("*.py", ("*.py",)), (["a", "b"], ("a", "b")), (None, ())])
+def test_watched_files_and_unknown_keys_are_kept(watch, globs):
+    entry = {"command": "x", "dev": {"watch": watch}, "other": "hidden"}
+    server = read_one(entry).servers[0]
+    assert (server.watch, server.entry) == (globs, entry)
+    assert "hidden" not in repr(server)
+    assert server in {server}
+
+
+def test_only_what_decides_a_start_makes_another_launch():
+    def server(blank_lines=0, used="a", unused="a", **entry):
+        inputs = [{"id": "used", "default": used}, {"id": "unused", "default": unused}]
+        servers = {"one": {"command": "${input:used}", **entry}}
+        return read("\n" * blank_lines + json.dumps({"inputs": inputs, "servers": servers})).servers[0]
+
+    assert server().same_launch(server(3, unused="b", note="x", dev={"watch": "*"}))
+    for change in ({"used": "b"}, {"args": ["b"]}, {"env": {"A": None}}, {"cwd": "b"}, {"envFile": "b"}):
+        assert not server().same_launch(server(**change))
