@@ -18,8 +18,9 @@ class ProgramNotFound(SpawnError):
 
 
 class NotExecutable(SpawnError):
-    def __init__(self, path: Path, cause: str = "it has no execute permission") -> None:
-        super().__init__(f"{path} cannot be run: {cause}.")
+    def __init__(self, path: Path, cause: str = "") -> None:
+        super().__init__(f"{path} cannot be run: {cause or 'it has no execute permission'}.")
+        self.lacks_permission = not cause
         self.path = path
 
 

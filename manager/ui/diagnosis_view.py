@@ -14,6 +14,13 @@ from manager.ui.widgets import button, column, label, row
 
 MOST_EVIDENCE_HEIGHT = 230
 MOST_LINE_LENGTH = 600  # the traffic has each line whole
+_EVIDENCE_STYLE = """
+QTextEdit {
+  background: palette(alternate-base); color: palette(placeholder-text);
+  border: 1px solid palette(mid); border-radius: 6px;
+}
+QTextEdit:focus { border-color: palette(link); }
+"""
 
 
 class DiagnosisView(QWidget):
@@ -61,14 +68,15 @@ class _Evidence(QTextEdit):
     """As tall as its text, up to a limit; past that it opens on the telling line, or the last."""
 
     def __init__(self, diagnosis: Diagnosis) -> None:
-        super().__init__(readOnly=True, tabChangesFocus=True)
         self._telling = diagnosis.telling
+        super().__init__(readOnly=True, tabChangesFocus=True)
         self.setObjectName("evidence")
         self.setAccessibleName("Evidence")
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
         self.setFont(theme.mono())
+        self.setStyleSheet(_EVIDENCE_STYLE)
         self.document().setDocumentMargin(10)
         lines = (" ".join(printable(line).splitlines()) for line in diagnosis.evidence)
         self.setPlainText(
@@ -79,7 +87,7 @@ class _Evidence(QTextEdit):
         self._colour()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.StyleChange and self.objectName():
+        if event.type() == QEvent.Type.StyleChange:
             self._colour()
         return super().event(event)
 

@@ -1,22 +1,19 @@
 """The Overview tab: why a server failed, what it says of itself, and how it is started."""
 
-import os
+from PySide6.QtWidgets import QScrollArea, QWidget
 
-from PySide6.QtWidgets import QBoxLayout, QScrollArea, QWidget
-
-from manager.base.masking import mask_named
-from manager.base.text import one_line, printable, short_path
+from manager.base.text import printable
 from manager.client.diagnosis import Diagnosis
 from manager.ui import theme
 from manager.ui.desktop import open_config
+from manager.ui.diagnosis_view import DiagnosisView
 from manager.ui.facts import fact_table
-from manager.ui.viewers.text_view import TextView
-from manager.ui.widgets import STRETCH, button, column, label, panel, row
+from manager.ui.widgets import STRETCH, ElidedLabel, button, column, label, panel, row
+from manager.workspace.facts import DEFINED_IN, Fact, facts_of
 from manager.workspace.server import Server
-from manager.workspace.states import Failed, Running
+from manager.workspace.states import Failed
 
 MOST_WIDTH = 860
-MOST_EVIDENCE_LINES = 12
 
 
 class Overview(QScrollArea):
@@ -28,56 +25,36 @@ class Overview(QScrollArea):
         self._shown: object = None
 
     def show_server(self, server: Server) -> None:
-        state = server.state
-        if self._shown == (server, server.definition, state):
+        diagnosis = _diagnosis(server)
+        shown = (server, server.definition, server.state, server.process, diagnosis)
+        if shown == self._shown:
             return
-        self._shown = (server, server.definition, state)
-        body = column(spacing=12)
-        if isinstance(state, Failed):
-            _add_diagnosis(body, state.diagnosis)
-        body.addLayout(fact_table(_facts(server)))
+        self._shown = shown
+        body = column(spacing=16)
+        if diagnosis:
+            body.addWidget(DiagnosisView(diagnosis))
+        body.addLayout(fact_table((fact.name, _value(fact, server)) for fact in facts_of(server)))
         body.addStretch()
         content = panel(body)
         content.setMaximumWidth(MOST_WIDTH)
         page = row(content, STRETCH, margins=(24, 18, 24, 18))
         page.setStretch(0, 100)
         self.setWidget(panel(page))
-        self.setAccessibleDescription(str(state.diagnosis) if isinstance(state, Failed) else "")
+        self.setAccessibleDescription(printable(str(diagnosis or "")))
 
 
-def _add_diagnosis(body: QBoxLayout, diagnosis: Diagnosis) -> None:
-    heading, _, rest = printable(diagnosis.cause).partition("\n")
-    body.addWidget(label(heading, font=theme.font(15, bold=True), wrap=True))
-    if rest:
-        body.addWidget(label(rest, tone="dim", wrap=True))
-    if diagnosis.evidence:
-        evidence = TextView()
-        evidence.setAccessibleName("The last of the server's output")
-        evidence.append("\n".join(diagnosis.evidence))
-        evidence.setFixedHeight(19 * min(len(diagnosis.evidence) + 2, MOST_EVIDENCE_LINES))
-        body.addWidget(panel(column(evidence, margins=(4, 4, 4, 4)), "card"))
+def _diagnosis(server: Server) -> Diagnosis | None:
+    if isinstance(server.state, Failed):
+        return server.state.diagnosis
+    return server.run.suspicion() if server.run else None
 
 
-def _facts(server: Server) -> list[tuple[str, str | QWidget]]:
-    definition, state, process = server.definition, server.state, server.process
-    facts: list[tuple[str, str | QWidget]] = []
-    if isinstance(state, Running):
-        info = state.info
-        facts += [
-            ("Server", one_line(f"{info.name} {info.version}") or "not given"),
-            ("Protocol", f"{info.revision} ({'stateless' if info.stateless else 'handshake'})"),
-            ("Capabilities", one_line(", ".join(info.capabilities), 500) or "none declared"),
-        ]
-    facts.append(("Command" if definition.transport == "stdio" else "URL", definition.command_line))
-    if process:
-        where = " (found on your login shell's PATH)" if process.on_login_path else ""
-        facts += [("Program", short_path(process.program) + where), ("Folder", short_path(process.cwd))]
-    if definition.transport == "stdio":
-        own = [f"{name}={mask_named(name, value or '')}" for name, value in definition.env.items()]
-        inherited = len(os.environ.keys() - definition.env.keys())
-        facts.append(("Environment", "\n".join([*own, f"{'and ' if own else ''}{inherited} inherited"])))
-    if path := definition.source.path:
-        link = button(f"{short_path(path)}:{definition.line}", lambda: open_config(definition), kind="link")
+def _value(fact: Fact, server: Server) -> str | QWidget:
+    if fact.name == DEFINED_IN:
+        link = button(fact.value, lambda: open_config(server.definition), kind="link")
         link.setFont(theme.mono())
-        facts.append(("Defined in", link))
-    return facts
+        return link
+    if not (fact.value and fact.remark):
+        return fact.value or fact.remark
+    value = ElidedLabel(printable(fact.value), font=theme.mono())
+    return panel(row(value, label(fact.remark, tone="dim", font=theme.mono()), spacing=7))

@@ -29,7 +29,10 @@ def facts_of(server: Server) -> list[Fact]:
         ]
     if process:
         where = "(found on your login shell's PATH)" if process.on_login_path else ""
-        facts += [Fact("Program", short_path(process.program), where), Fact("Folder", short_path(process.cwd))]
+        facts += [
+            Fact("Program", short_path(process.program), where),
+            Fact("Folder", short_path(process.cwd)),
+        ]
     else:
         facts.append(Fact("Command" if definition.transport == "stdio" else "URL", definition.command_line))
         if run and run.launch.cwd:

@@ -1,6 +1,7 @@
 """One start of a server, up to the end of its last process."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,7 @@ from manager.base.launch import Launch
 from manager.base.masking import Masker
 from manager.base.tasks import spawn
 from manager.client.connection import Connection, Era, ServerExited
-from manager.client.diagnosis import diagnose
+from manager.client.diagnosis import Case, Diagnosis, diagnose
 from manager.client.replies import RequestRefused, member, members
 from manager.config.model import ServerDefinition
 from manager.traffic.message import Message
@@ -37,14 +38,19 @@ class Run:
         self.definition = definition
         self.launch = launch
         self.state: State = Starting()
+        self.began = time.monotonic()
         self.settled = asyncio.Event()  # no longer starting
         self.masker = Masker.for_launch(launch)
         self.recorder = traffic.recorder(definition.key, definition.name, self.masker)
         self.connection = Connection(self.recorder, self._on_notification)
+        self._answered = False
         self._tools = tools
         self._on_change = on_change
         self._chores: set[asyncio.Task[None]] = set()
         self._calls: set[Call] = set()
+        self._heard: tuple[tuple[str, ...], float] = ((), self.began)  # its output, and since when
+        for note in launch.notes:
+            self.recorder.event("note", note)
         self.task = spawn(self._live(era))
         self.task.add_done_callback(lambda _: self._wind_up())
 
@@ -54,6 +60,33 @@ class Run:
             self._enter(Stopping())
             self.task.cancel()
         await asyncio.wait([self.task])
+
+    def suspicion(self) -> Diagnosis | None:
+        """What seems wrong with a start that is still waiting."""
+        if not isinstance(self.state, Starting) or self.connection.link.stopping or self._answered:
+            return None
+        from manager.client.diagnosis import waiting
+
+        case, now = self._case(), time.monotonic()
+        if case.output != self._heard[0]:
+            self._heard = (case.output, now)
+        return waiting.suspect(case, now - self.began, now - self._heard[1])
+
+    def stalled(self) -> Diagnosis:
+        """For a start that has run out of time."""
+        from manager.client.diagnosis import waiting
+
+        return waiting.time_out(self._case(), time.monotonic() - self.began)
+
+    def stray_output(self) -> Diagnosis | None:
+        from manager.client.diagnosis import waiting
+
+        return waiting.stray_output(self._case())
+
+    def _case(self) -> Case:
+        process = self.connection.link.process
+        stderr, stdout = tuple(self.recorder.stderr_tail()), tuple(self.recorder.stdout_noise())
+        return Case(self.launch, self.masker, stderr, stdout, process.program if process else None)
 
     def perform(self, call: Call) -> None:
         self._calls.add(call)
@@ -78,10 +111,12 @@ class Run:
         """The SDK needs a connection to open and close in one task: this one."""
         try:
             async with self.connection.open(self.launch, era):
+                self._answered = True
                 await self._begin_serving()
-                self._fail(await self.connection.ended(), answered=True)  # at once, not after the clean-up
-        except DeckError as error:
-            self._fail(error, answered=False)
+                error: DeckError = await self.connection.ended()
+                self._fail(error, diagnose(error, self._case(), answered=True))  # not after the clean-up
+        except DeckError as fault:
+            self._fail(fault, await asyncio.to_thread(diagnose, fault, self._case(), answered=False))
 
     async def _begin_serving(self) -> None:
         info = self.connection.info
@@ -108,9 +143,8 @@ class Run:
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
 
-    def _fail(self, error: DeckError, *, answered: bool) -> None:
+    def _fail(self, error: DeckError, diagnosis: Diagnosis) -> None:
         self._end_work(self._lost(error))
-        diagnosis = diagnose(error, self.recorder, self.masker, answered=answered)
         if not isinstance(error, ServerExited):
             self.recorder.event("failed", diagnosis.cause, error=True)
         elif isinstance(self.state, Running) and error.status.code == 0:

@@ -1,24 +1,32 @@
-"""Why a server failed, in words for the person."""
+"""Why a server failed, in words for the person. The rules are loaded only when one has."""
+
+from dataclasses import replace
 
 from manager.base.errors import DeckError
-from manager.base.masking import Masker
 from manager.base.text import duration
 from manager.client.connection import ServerExited
+from manager.client.diagnosis.case import Case
 from manager.client.diagnosis.model import Diagnosis
-from manager.traffic.recorder import Recorder
 
-__all__ = ["Diagnosis", "diagnose"]
+__all__ = ["Case", "Diagnosis", "diagnose"]
 
 
-def diagnose(error: DeckError, recorder: Recorder, masker: Masker, *, answered: bool) -> Diagnosis:
-    evidence = tuple(recorder.stderr_tail() or recorder.stdout_noise())
-    if not isinstance(error, ServerExited):
+def diagnose(error: DeckError, case: Case, *, answered: bool) -> Diagnosis:
+    """For a server that never answered this reads the disk, so call it off the loop."""
+    if isinstance(error, ServerExited):
+        status = error.status
+        ended = "was ended by" if status.signal else "exited with"
+        summary = f"{ended} {status} after {duration(error.lifetime)}"
+        if not answered:
+            summary += ", before it answered"
+        brief = status.signal or f"exit {status.code}"
+        plain = Diagnosis(brief, summary, f"The server {summary}", case.output)
+    else:
         summary = "the connection was ended" if answered else "it did not start"
-        return Diagnosis("", summary, masker.mask(str(error)), evidence)
-    status = error.status
-    summary = (
-        f"{'was ended by' if status.signal else 'exited with'} {status} after {duration(error.lifetime)}"
-    )
-    if not answered:
-        summary += ", before it answered"
-    return Diagnosis(status.signal or f"exit {status.code}", summary, f"The server {summary}.", evidence)
+        plain = Diagnosis("", summary, str(error), case.output)
+    if answered:  # the rules know failed starts, and would misread what a working server has logged
+        return case.masked(replace(plain, evidence=case.stderr or case.stdout))
+
+    from manager.client.diagnosis.starts import explain
+
+    return case.masked(explain(plain, error, case))

@@ -1,0 +1,68 @@
+"""What seems wrong with a server that has neither answered nor exited."""
+
+import re
+from dataclasses import replace
+
+from manager.base.text import age
+from manager.client.diagnosis.case import Case
+from manager.client.diagnosis.matching import first_match
+from manager.client.diagnosis.model import Diagnosis
+from manager.client.diagnosis.rules import HINTS, TO_STDERR, WAITING
+
+PATIENCE_SECONDS = 15
+CERTAIN_AFTER_QUIET_SECONDS = 3  # a server may serve HTTP and, a moment later, stdio too
+_DOWNLOAD = re.compile(r"(?i)download|pulling|fetching|resolving|building|will be installed|: waiting$")
+_SUMMARY = "it has not answered"
+
+
+def suspect(case: Case, waited: float, quiet: float) -> Diagnosis | None:
+    """`quiet` is the time since its output last changed."""
+    if found := first_match(WAITING, _silent(case), case):
+        return case.masked(replace(found, certain=quiet >= CERTAIN_AFTER_QUIET_SECONDS))
+    if waited < PATIENCE_SECONDS or _is_downloading(case):
+        return None
+    return _doubt(case)
+
+
+def time_out(case: Case, waited: float) -> Diagnosis:
+    found = suspect(case, waited, quiet=0) or _doubt(case)
+    if found.kind == "no-answer":
+        found = replace(found, cause="The server never answered")
+    return replace(found, summary=f"no answer in {age(waited)}")
+
+
+def stray_output(case: Case) -> Diagnosis | None:
+    """For a server that runs in spite of it."""
+    if not case.stdout:
+        return None
+    cause = "The server prints text on stdout that is not MCP"
+    found = Diagnosis(
+        "", "it runs, but other clients may fail on it", cause, case.stdout, 0, "stdout-logging"
+    )
+    return replace(found, advice=TO_STDERR.advice, alternative=TO_STDERR.alternative)
+
+
+def _doubt(case: Case) -> Diagnosis:
+    plain = _silent(case)
+    if _is_downloading(case):
+        return replace(plain, advice="It seems to be still downloading. Give it more time.")
+    return case.masked(first_match(HINTS, plain, case) or plain)
+
+
+def _is_downloading(case: Case) -> bool:
+    last = next((line for line in reversed(case.stderr) if line.strip()), "")
+    return bool(_DOWNLOAD.search(last))
+
+
+def _silent(case: Case) -> Diagnosis:
+    printed = "" if case.output else "It has printed nothing. "
+    return Diagnosis(
+        "no answer",
+        _SUMMARY,
+        "The server has not answered yet",
+        case.output,
+        kind="no-answer",
+        advice=f"{printed}Run its command in a terminal to see what it waits for.",
+        alternative="A first start by npx, uvx or Docker can take minutes, and may print nothing meanwhile.",
+        certain=False,
+    )
