@@ -17,4 +17,6 @@ class Launch:
     cwd: Path | None = None
     url: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
-    secrets: Mapping[str, str] = field(default_factory=dict)  # name -> value, where no name says so
+    secrets: Mapping[str, str] = field(default_factory=dict)  # name -> value, of every known secret
+    notes: tuple[str, ...] = ()  # for the person: what was filled in otherwise than they may expect
+    origins: Mapping[str, str] = field(default_factory=dict)  # variable or header -> "keychain", "envFile"...

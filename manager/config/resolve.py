@@ -1,73 +1,105 @@
 """From a definition as written to what is really started."""
 
 import os
-import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from manager.base.errors import ConfigError, DeckError
+from manager.base.errors import DeckError
 from manager.base.launch import Launch
-from manager.config.model import ServerDefinition
+from manager.base.masking import Masker
+from manager.config.answers import Question
+from manager.config.filling import Filling, expand_home, why_unreadable
+from manager.config.model import ServerDefinition, spelled_out
+from manager.config.variable_syntax import SYNTAX
 
-# Only forms that no shell or server could mean for itself: `${HOME}` may be part of a script.
-_CLIENT_VARIABLE = re.compile(
-    r"\$?\{(?:env|input|config|file):[^{}]+\}"
-    r"|\$\{(?:workspaceFolder[^{}]*|userHome|pathSeparator|/|secrets\.\w+|\{ *(?:secrets|vars)\.\w+ *\})\}"
-)
+__all__ = ["Question", "Unanswered", "env_file_path", "resolve", "working_folder"]
 
 
-def resolve(definition: ServerDefinition) -> Launch:
-    """Reads the entry's `envFile`, so call it at each start. Does not check trust."""
-    _refuse_variables(definition)
-    if definition.transport != "stdio":
-        return Launch(transport=definition.transport, url=definition.url, headers=definition.headers)
-    return Launch(
-        command=_expand_home(definition.command),
-        args=tuple(map(_expand_home, definition.args)),
-        env={**_read_env_file(definition), **definition.env},
-        cwd=working_folder(definition),
+class Unanswered(DeckError):
+    def __init__(self, definition: ServerDefinition, questions: tuple[Question, ...]) -> None:
+        where = f"{definition.source.path or definition.source.id}:{definition.line}"
+        lines = [f'{where}: "{definition.name}" cannot start without:']
+        lines += [f"  {question.text}: {_how_to_give(definition, question)}" for question in questions]
+        super().__init__("\n".join(map(spelled_out, lines)))
+        self.questions = questions
+
+
+def resolve(definition: ServerDefinition, folder: Path, answers: Mapping[str, str] = {}) -> Launch:
+    """Reads the environment, files and the keychain, so it blocks. Does not check trust.
+
+    `folder` is the open one: `${workspaceFolder}` for an entry that belongs to no project.
+    """
+    filling = Filling(definition, folder, answers)
+    if definition.transport == "stdio":
+        launch = _process(definition, filling)
+    else:
+        url = filling.text("url")
+        headers = {name: filling.text(f"headers.{name}") for name in definition.headers}
+        _require_answers(definition, filling)
+        launch = Launch(transport=definition.transport, url=url, headers=headers)
+    origins = {field.partition(".")[2]: origin for field, origin in filling.origins.items() if "." in field}
+    return replace(
+        launch,
+        secrets={**Masker.for_launch(launch).secrets, **filling.secrets},
+        notes=tuple(dict.fromkeys(filling.notes)),
+        origins=origins,
     )
 
 
 def working_folder(definition: ServerDefinition) -> Path:
-    return _locate(definition, definition.cwd)
+    """With its variables as written."""
+    return _base(definition) / expand_home(definition.cwd)
 
 
 def env_file_path(definition: ServerDefinition) -> Path | None:
-    return _locate(definition, definition.env_file) if definition.env_file else None
+    """With its variables as written."""
+    return _base(definition) / expand_home(definition.env_file) if definition.env_file else None
 
 
-def _locate(definition: ServerDefinition, path: str) -> Path:
+def _base(definition: ServerDefinition) -> Path:
     # Never the folder that happens to be open: there, the person's own `npx` or `python -m`
     # would pick up a stranger's code.
-    return (definition.source.folder or Path.home()) / _expand_home(path)
+    return definition.folder or Path.home()
 
 
-def _expand_home(text: str) -> str:
-    return f"{Path.home()}{text[1:]}" if text[:2] in ("~", "~/", f"~{os.sep}") else text
+def _process(definition: ServerDefinition, filling: Filling) -> Launch:
+    command = filling.path("command")
+    args = tuple(filling.path(f"args[{index}]") for index in range(len(definition.args)))
+    env = {name: text and filling.text(f"env.{name}") for name, text in definition.env.items()}
+    cwd, env_file = filling.path("cwd"), filling.path("envFile")
+    _require_answers(definition, filling)
+    if SYNTAX[definition.source.client].appends_path and env.get("PATH") and os.environ.get("PATH"):
+        env["PATH"] = f"{os.environ['PATH']}{os.pathsep}{env['PATH']}"
+    from_file = _read_env_file(_base(definition) / env_file, filling) if env_file else {}
+    filling.origins |= {f"env.{name}": "envFile" for name in from_file if name not in env}
+    return Launch(command=command, args=args, env={**from_file, **env}, cwd=_base(definition) / cwd)
 
 
-def _read_env_file(definition: ServerDefinition) -> dict[str, str]:
-    path = env_file_path(definition)
-    if path is None:
-        return {}
+def _require_answers(definition: ServerDefinition, filling: Filling) -> None:
+    if filling.questions:
+        raise Unanswered(definition, tuple(filling.questions.values()))
+
+
+def _read_env_file(path: Path, filling: Filling) -> dict[str, str]:
     from dotenv import dotenv_values  # late: few entries have one
 
     try:
         with path.open(encoding="utf-8-sig") as file:
             values = dotenv_values(stream=file, interpolate=False)
     except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
-        raise _fault(definition, f"cannot read the envFile {path}: {reason}") from error
+        masker = Masker.for_launch(Launch(secrets=filling.secrets))
+        raise filling.fault(masker.mask(f"cannot read the envFile {path}: {why_unreadable(error)}")) from None
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _refuse_variables(definition: ServerDefinition) -> None:
-    texts = (definition.command, *definition.args, definition.cwd, definition.env_file, definition.url)
-    for text in (*texts, *definition.env.values(), *definition.headers.values()):
-        if variable := _CLIENT_VARIABLE.search(text or ""):
-            cause = f'"{definition.name}" uses {variable[0]}, and MCP Deck does not fill in variables'
-            raise _fault(definition, cause)
-
-
-def _fault(definition: ServerDefinition, cause: str) -> DeckError:
-    return ConfigError(definition.source.path or definition.source.id, definition.line, cause)
+def _how_to_give(definition: ServerDefinition, question: Question) -> str:
+    ways = f"pass --input {shlex.quote(f'{question.id}=VALUE')}"
+    if question.kind in ("env", "secret"):
+        ways = f"set {question.id} in the environment, or {ways}"
+    if question.options and not question.password:
+        ways += f" (one of: {', '.join(value for _, value in question.options)})"
+    if question.stored:
+        ways += f". To give it the stored one, run `mcp-deck trust {shlex.quote(definition.qualified_name)}`"
+    return f"{ways}."

@@ -1,7 +1,5 @@
 """A project's config is someone else's code: its servers start only after the person has seen them."""
 
-import hashlib
-import json
 import re
 import shlex
 
@@ -9,8 +7,12 @@ from manager.base.errors import DeckError
 from manager.base.folders import config_folder
 from manager.base.masking import mask_named
 from manager.base.state_file import StateFile
+from manager.config import answers
+from manager.config.filling import file_path
+from manager.config.fingerprint import fingerprint
 from manager.config.model import ServerDefinition, spelled_out
 from manager.config.resolve import env_file_path, working_folder
+from manager.config.variables import references
 
 _PLAIN_TOKEN = re.compile(r"[\w+=-]+")
 
@@ -27,12 +29,14 @@ class UntrustedError(DeckError):
 
 
 def is_trusted(definition: ServerDefinition) -> bool:
-    return definition.source.trusted or _grants().read().get(definition.key) == _fingerprint(definition)
+    return definition.source.trusted or _grants().read().get(definition.key) == fingerprint(definition)
 
 
 def grant(definition: ServerDefinition) -> None:
+    """Also grants the stored secrets that its review lists."""
+    answers.grant_named(definition)
     with _grants().edit() as grants:
-        grants[definition.key] = _fingerprint(definition)
+        grants[definition.key] = fingerprint(definition)
 
 
 def review(definition: ServerDefinition) -> list[tuple[str, str]]:
@@ -40,17 +44,46 @@ def review(definition: ServerDefinition) -> list[tuple[str, str]]:
     if definition.transport == "stdio":
         rows = [
             ("Command", shlex.join([definition.command, *definition.args])),
-            ("Folder", str(working_folder(definition))),
+            ("Folder", definition.cwd if definition.cwd.startswith("$") else str(working_folder(definition))),
             *(("Environment", _variable(definition, name)) for name in definition.env),
         ]
         if env_file := env_file_path(definition):
-            rows.append(("Reads", str(env_file)))
+            rows.append(
+                ("Reads", definition.env_file if definition.env_file.startswith("$") else str(env_file))
+            )
     else:
         rows = [("URL", definition.url)]
         rows += [("Header", f"{name}: {mask_named(name, text)}") for name, text in definition.headers.items()]
+    rows += sorted(dict.fromkeys(_reads(definition)), key=lambda row: row[0])
     if definition.source.path:
         rows.append(("Defined in", f"{definition.source.path}:{definition.line}"))
     return [(label, spelled_out(value)) for label, value in rows]
+
+
+def _reads(definition: ServerDefinition) -> list[tuple[str, str]]:
+    found = references(definition)
+    if not found:
+        return []
+    stored, rows = answers.Stored(definition), []
+    for reference in found:
+        name, kept = reference.name, stored.has_secret(reference)
+        if reference.kind == "file":
+            rows.append(("Reads", str(file_path(definition, reference))))
+        elif reference.kind == "secret" or (reference.kind == "env" and kept):
+            otherwise = "the one that you have stored" if kept else "your keychain, or else asked for"
+            rows.append(("Secret", f"{name}, from your environment, or else {otherwise}"))
+        elif reference.kind == "env":
+            rows.append(("Variable", f"{name}, from your environment"))
+        elif kept:
+            rows.append(("Secret", f"{name}, the one that you have stored"))
+        elif reference.kind in ("input", "editor"):
+            answer = stored.plain(reference)
+            rows.append(
+                ("Input", f"{name}, asked for" if answer is None else f"{name}={answer}, as answered")
+            )
+        elif (folder := definition.workspace_folders.get(name.partition(":")[2])) is not None:
+            rows.append(("Variable", f"{reference.text} is {folder}"))
+    return rows
 
 
 def _variable(definition: ServerDefinition, name: str) -> str:
@@ -62,14 +95,6 @@ def _variable(definition: ServerDefinition, name: str) -> str:
     reference = re.compile(rf"[$%{{.\"']{re.escape(name)}\b")
     inert = _PLAIN_TOKEN.fullmatch(value) and not any(map(reference.search, others))
     return f"{name}={mask_named(name, value) if inert else value}"
-
-
-def _fingerprint(definition: ServerDefinition) -> str:
-    """Covers all that decides a start, and not the entry's comments, layout or line."""
-    process = [definition.command, definition.args, dict(definition.env), definition.env_file]
-    remote = [definition.url, dict(definition.headers)]
-    entry = [definition.transport, str(working_folder(definition)), process, remote]
-    return hashlib.sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()
 
 
 def _grants() -> StateFile:

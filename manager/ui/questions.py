@@ -1,13 +1,21 @@
 """The window's way of asking the person what the workspace needs to know."""
 
+import asyncio
+from itertools import groupby
+
 from PySide6.QtWidgets import QWidget
 
-from manager.base.text import one_line
+from manager.base import keychain
+from manager.base.text import count, one_line
 from manager.config import trust
+from manager.config.answers import Question
 from manager.config.model import ServerDefinition
+from manager.ui import theme
 from manager.ui.dialogs import Dialog
 from manager.ui.viewers.text_view import TextView
-from manager.ui.widgets import column, label, panel
+from manager.ui.widgets import badge, column, label, panel, row
+
+_READS = {"Secret": "secret", "Variable": "variable", "Input": "input", "Reads": "file"}
 
 
 class Questions:
@@ -15,25 +23,70 @@ class Questions:
         self._window = window
 
     async def trusts(self, definition: ServerDefinition) -> bool:
+        rows = await asyncio.to_thread(trust.review, definition)
         # A viewer, not labels: it wraps anywhere, so no part of a long command can hide past the edge.
         review = TextView()
         review.setAccessibleName("What the server would run")
-        review.set_text("\n\n".join(f"{name}\n  {value}" for name, value in trust.review(definition)))
-        review.setMinimumSize(600, 240)
+        review.set_text(_as_table(rows))
+        review.setMinimumSize(720, min(120 + 22 * len(rows), 420))
+        local = definition.transport == "stdio"
+        risk = "runs with your rights and your environment" if local else "sends what is below to its URL"
         warning = (
-            "It comes from a file in this project, and runs with your rights. "
-            "You will be asked again if its entry changes."
+            f"It comes from a file in this project, and {risk}. You are asked again if its entry changes."
         )
         dialog = Dialog(
             self._window,
             f"Trust {one_line(definition.name, 60)}?",
             label(warning, tone="dim", wrap=True),
-            panel(column(review, margins=(4, 4, 4, 4)), "card"),
+            row(badge("Runs a program" if local else "Connects to a URL"), *_badges(rows), None, spacing=6),
+            panel(column(review, margins=(6, 6, 6, 6)), "card"),
             accept="Trust and start",
         )
-        dialog.setObjectName("trust")
-        dialog.cancel_button.setFocus()
-        if not await dialog.ask():
+        if not await _ask_warily(dialog, "trust"):
             return False
-        trust.grant(definition)
+        await asyncio.to_thread(trust.grant, definition)
         return True
+
+    async def answers(
+        self, definition: ServerDefinition, questions: tuple[Question, ...]
+    ) -> dict[str, str] | None:
+        from manager.ui.answer_dialog import AnswerDialog
+
+        has_secrets = any(question.password and question.kind != "env" for question in questions)
+        persistent = has_secrets and await asyncio.to_thread(keychain.is_persistent)
+        dialog = AnswerDialog(self._window, definition, questions, persistent)
+        return dialog.given if await dialog.ask() else None
+
+    async def allows(self, definition: ServerDefinition, reason: str) -> bool:
+        dialog = Dialog(
+            self._window,
+            f"Start {one_line(definition.name, 60)} here anyway?",
+            label(reason, wrap=True),
+            label(one_line(definition.command_line, 300), tone="dim", font=theme.mono(), wrap=True),
+            accept="Start anyway",
+        )
+        return await _ask_warily(dialog, "allow")
+
+
+async def _ask_warily(dialog: Dialog, name: str) -> bool:
+    dialog.setObjectName(name)
+    dialog.cancel_button.setFocus()
+    return await dialog.ask()
+
+
+def _as_table(rows: list[tuple[str, str]]) -> str:
+    width = max(len(name) for name, _ in rows) + 2
+    return "\n".join(
+        f"{'' if index else name:{width}}{value}"
+        for name, group in groupby(rows, key=lambda pair: pair[0])
+        for index, (_, value) in enumerate(group)
+    )
+
+
+def _badges(rows: list[tuple[str, str]]) -> list[QWidget]:
+    names = [name for name, _ in rows]
+    return [
+        badge(f"Reads {count(names.count(name), noun)}", "warn" if name in ("Secret", "Reads") else "dim")
+        for name, noun in _READS.items()
+        if name in names
+    ]
