@@ -3,13 +3,14 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
 from manager.base.errors import ConfigError, DeckError
 from manager.config.catalog import load_catalog
 from manager.config.locations import user_folders
-from manager.config.resolve import resolve
+from manager.config.resolve import Unanswered, resolve
 from manager.config.trust import grant, is_trusted, review
 
 RUN = {"command": "run"}
@@ -19,6 +20,10 @@ def save(path, document):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(document))
     return path
+
+
+def launch_of(server):
+    return resolve(server, Path("/opened/elsewhere"))
 
 
 def project_server(folder, **entry):
@@ -88,31 +93,31 @@ def test_only_a_named_file_must_be_readable(tmp_path):
 
 
 def test_a_server_runs_in_its_project_wherever_the_app_was_opened(tmp_path, home, user_file):
-    assert resolve(project_server(tmp_path, command="./server")).cwd == tmp_path
-    assert resolve(load_catalog(home, [tmp_path / ".vscode/mcp.json"]).find("a")).cwd == tmp_path
-    assert resolve(project_server(tmp_path, command="x", cwd="sub")).cwd == tmp_path / "sub"
+    assert launch_of(project_server(tmp_path, command="./server")).cwd == tmp_path
+    assert launch_of(load_catalog(home, [tmp_path / ".vscode/mcp.json"]).find("a")).cwd == tmp_path
+    assert launch_of(project_server(tmp_path, command="x", cwd="sub")).cwd == tmp_path / "sub"
     save(user_file, {"servers": {"own": RUN}})
-    assert resolve(load_catalog(tmp_path).find("own")).cwd == home
-    assert resolve(load_catalog(tmp_path, [user_file]).find("own")).cwd == home
+    assert launch_of(load_catalog(tmp_path).find("own")).cwd == home
+    assert launch_of(load_catalog(tmp_path, [user_file]).find("own")).cwd == home
 
 
 def test_a_leading_tilde_is_home(tmp_path, home):
-    launch = resolve(project_server(tmp_path, command="~/x", args=["~", "~1.2", "a~/b"], cwd="~/w"))
+    launch = launch_of(project_server(tmp_path, command="~/x", args=["~", "~1.2", "a~/b"], cwd="~/w"))
     assert (launch.command, launch.args, launch.cwd) == (f"{home}/x", (str(home), "~1.2", "a~/b"), home / "w")
 
 
 def test_env_is_laid_over_the_env_file(tmp_path):
     server = project_server(tmp_path, command="x", envFile=".env", env={"B": "entry"})
     with pytest.raises(ConfigError, match="cannot read the envFile"):
-        resolve(server)
+        launch_of(server)
     (tmp_path / ".env").write_text("A=file\nB=file\n")
-    assert resolve(server).env == {"A": "file", "B": "entry"}
+    assert launch_of(server).env == {"A": "file", "B": "entry"}
 
 
 def test_a_clients_variable_is_never_passed_on_as_text(tmp_path):
-    with pytest.raises(ConfigError, match=r"uses \$\{input:key\}"):
-        resolve(project_server(tmp_path, url="u", headers={"A": "Bearer ${input:key}"}))
-    assert resolve(project_server(tmp_path, command="sh", args=["echo ${X}"])).args == ("echo ${X}",)
+    with pytest.raises(Unanswered, match="--input key="):
+        launch_of(project_server(tmp_path, url="u", headers={"A": "Bearer ${input:key}"}))
+    assert launch_of(project_server(tmp_path, command="sh", args=["echo ${X}"])).args == ("echo ${X}",)
 
 
 @pytest.mark.parametrize(
