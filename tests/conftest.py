@@ -92,12 +92,13 @@ class Trusting:
 @pytest.fixture
 async def open_workspace(tmp_path):
     """Opens a workspace, with no window, on the given config entries."""
+    from manager.workspace.context import Context
     from manager.workspace.workspace import Workspace
 
     opened = []
 
     async def open_with(**servers):
-        workspace = Workspace(tmp_path, [write_config(tmp_path / "mcp.json", **servers)], Trusting())
+        workspace = Workspace(Context(tmp_path, Trusting()), [write_config(tmp_path / "mcp.json", **servers)])
         opened.append(workspace)
         await workspace.load()
         return workspace

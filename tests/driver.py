@@ -66,9 +66,10 @@ class Deck:
         await self.run(tool, **fields)
         return await self.result()
 
-    async def dialog(self, name):
+    async def dialog(self, name=None):
         def showing():
-            return next((d for d in self.window.findChildren(QDialog, name) if d.isVisible()), None)
+            dialogs = self.window.findChildren(QDialog)
+            return next((d for d in dialogs if d.isVisible() and name in (None, d.objectName())), None)
 
         return await until(showing)
 

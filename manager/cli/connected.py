@@ -1,7 +1,7 @@
 """What every command that starts a server shares: its options, the start, the time limit, the clean-up."""
 
 import functools
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,8 +11,8 @@ import click
 from manager.cli.options import config_option
 
 if TYPE_CHECKING:
+    from manager.cli.runner import OnFailure, Work
     from manager.client.connection import Era
-    from manager.workspace.server import Server
 
 # The specification calls the two eras legacy and modern.
 ERAS: dict[str, "Era"] = {
@@ -31,12 +31,22 @@ class Target:
     timeout: float | None
     protocol: str | None
     trust: bool
+    inputs: dict[str, str]
 
-    def run(self, work: "Callable[[Server], Awaitable[int]]") -> None:
-        """Starts the server, does the work, stops the server and exits with the work's status."""
+    def run(self, work: "Work", on_failure: "OnFailure | None" = None) -> None:
+        """Starts the server, does the work, stops the server and exits with the work's status.
+
+        `on_failure` takes over from the usual error when it does not start, or plainly never will.
+        """
         from manager.cli.runner import run_on_server  # late: `--help` does without asyncio
 
-        raise SystemExit(run_on_server(self, work))
+        raise SystemExit(run_on_server(self, work, on_failure))
+
+
+def _read_inputs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if any("=" not in pair for pair in pairs):
+        raise click.BadParameter("write each as ID=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def with_target(command: Callable[..., None]) -> Callable[..., None]:
@@ -52,6 +62,14 @@ def with_target(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option("--protocol", type=click.Choice(list(ERAS)), help="Force a protocol era for this run.")
     @click.option("--trust", is_flag=True, help="Trust a project's server for this run.")
+    @click.option(
+        "--input",
+        "inputs",
+        multiple=True,
+        metavar="ID=VALUE",
+        callback=_read_inputs,
+        help="Answer an input or a variable, for this run. May be repeated.",
+    )
     @functools.wraps(command)
     def wrapper(**options: Any) -> None:
         target = Target(**{field.name: options.pop(field.name) for field in fields(Target)})

@@ -18,6 +18,10 @@ COMMANDS = {
     "call": "call",
     "traffic": "traffic",
     "trust": "trust",
+    "add": "add",
+    "remove": "remove",
+    "check": "check",
+    "doctor": "doctor",
 }
 _OWN_OPTIONS = ("-h", "--help", "--version")
 

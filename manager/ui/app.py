@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +51,11 @@ def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> Non
 async def _live(window: MainWindow, start: Sequence[str], collector: Collector) -> None:
     opening = spawn(_open(window, start))
     opening.add_done_callback(lambda _: collector.begin())
+    following = spawn(window.workspace.follow_configs())
     window.show()
     await window.closed.wait()
     opening.cancel()
+    following.cancel()
     await window.shut_down()
 
 
@@ -68,6 +71,9 @@ async def _open(window: MainWindow, start: Sequence[str]) -> None:
         sys.excepthook(DeckError, error, None)
     await asyncio.sleep(PAINT_FIRST_SECONDS)
     await workspace.prepare()
+    if not workspace.config_files:
+        with suppress(DeckError):  # a read-only home is no reason for a dialog at every launch
+            workspace.settings.note_folder(workspace.folder)
 
 
 def _follow_system_theme(app: QApplication) -> None:

@@ -1,9 +1,11 @@
 """Dialogs that are awaited, so that servers and calls go on while one is open."""
 
 import asyncio
+from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QPushButton, QWidget
 
 from manager.ui import theme
 from manager.ui.widgets import STRETCH, button, column, label, row
@@ -31,11 +33,31 @@ class Dialog(QDialog):
 
     async def ask(self) -> bool:
         """Whether it was accepted. Its widgets can be read until the caller next awaits."""
-        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self.finished.connect(lambda code: None if answer.done() else answer.set_result(bool(code)))
-        self.show()
-        try:
-            return await answer
-        finally:
-            self.hide()
-            self.deleteLater()
+        return await shown(self)
+
+
+async def shown(dialog: QDialog) -> bool:
+    answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+    dialog.finished.connect(lambda code: None if answer.done() else answer.set_result(bool(code)))
+    dialog.show()
+    try:
+        return await answer
+    finally:
+        dialog.hide()
+        dialog.deleteLater()
+
+
+async def choose_path(
+    parent: QWidget, title: str, start: Path, *, kind: Literal["open", "save", "folder"]
+) -> Path | None:
+    dialog = QFileDialog(parent, title, str(start))
+    dialog.setObjectName("choosePath")
+    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    if kind == "save":
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    elif kind == "folder":
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return Path(dialog.selectedFiles()[0]) if await shown(dialog) else None

@@ -13,7 +13,7 @@ from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, rest
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, Running, Starting, Stopped, Stopping
 
-MEMORY_EVERY_SECONDS = 3
+MEMORY_EVERY_SECONDS = 5
 
 
 class Header(QWidget):
@@ -23,7 +23,9 @@ class Header(QWidget):
         self.start_stop.setObjectName("startStop")
         self.restart = button("Restart")
         self.restart.setObjectName("restart")
+        self.edit = button("Edit")
         self._server: Server | None = None
+        self._mark = badge(tone="warn")
         self._memory: tuple[ServerProcess | None, int] = (None, 0)
         self._measured_at = 0.0
         self._name = ElidedLabel(font=theme.font(17, bold=True))
@@ -34,7 +36,17 @@ class Header(QWidget):
         more = button("⋯")
         more.setAccessibleName("More server actions")
         more.setMenu(menu)
-        title = row(self._name, self._state, self._facts, STRETCH, self.start_stop, self.restart, more)
+        title = row(
+            self._name,
+            self._state,
+            self._mark,
+            self._facts,
+            STRETCH,
+            self.start_stop,
+            self.restart,
+            self.edit,
+            more,
+        )
         self.setLayout(column(title, self._command, margins=(16, 12, 16, 0), spacing=0))
 
     def show_server(self, server: Server) -> None:
@@ -44,13 +56,23 @@ class Header(QWidget):
         self._command.setText(text.one_line(server.definition.command_line, 1000))
         self._state.setText(status.signed_word(state))
         restyle(self._state, tone=status.tone(state))
-        self._facts.setText(self._describe(server))
+        mark = status.mark(server)
+        self._mark.setText(f"entry {mark}" + (" · restart to apply" if server.outdated else ""))
+        self._mark.setVisible(bool(mark))
+        self.edit.setVisible(server.definition.source.path is not None and not server.removed)
         self.start_stop.setText(status.main_verb(state))
         self.start_stop.setEnabled(not isinstance(state, Stopping))
         restyle(self.start_stop, kind="" if server.active else "primary")
-        self.restart.setVisible(isinstance(state, Running))
+        self.restart.setVisible(isinstance(state, Running) and not server.removed)
+        self.show_facts()
+
+    def show_facts(self) -> None:
+        server = self._server
+        if not server:
+            return
+        self._facts.setText(self._describe(server))
         process = server.process
-        if isinstance(state, Running) and process:
+        if isinstance(server.state, Running) and process:
             due = time.monotonic() - self._measured_at > MEMORY_EVERY_SECONDS
             if due or process is not self._memory[0]:
                 self._measured_at = time.monotonic()
@@ -67,9 +89,11 @@ class Header(QWidget):
                     f"pid {process.pid}" if process else "",
                     text.size(size) if size and measured is process else "",
                     f"up {text.age(time.monotonic() - since)}",
+                    "restarts on change" if server.restarts_on_change else "",
                 )
             case Starting(since):
-                last = "".join(server.stderr_tail()[-1:])
+                suspicion = server.run and server.run.suspicion()
+                last = suspicion.cause if suspicion else "".join(server.stderr_tail()[-1:])
                 return status.joined(text.age(time.monotonic() - since), text.one_line(last))
             case Failed(diagnosis):
                 return diagnosis.summary

@@ -1,7 +1,7 @@
 """Puts the panes together and keeps them on the current server."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,8 +9,9 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from manager.base.errors import DeckError
 from manager.base.tasks import spawn
-from manager.base.text import one_line
+from manager.base.text import one_line, short_path
 from manager.ui import status
 from manager.ui.menus import Menus
 from manager.ui.palette import Command, Palette
@@ -19,8 +20,10 @@ from manager.ui.questions import Questions
 from manager.ui.server_page import OVERVIEW, TOOLS, ServerPage
 from manager.ui.sidebar.sidebar import Sidebar
 from manager.ui.status_bar import StatusBar
+from manager.ui.toast import Toast
 from manager.ui.traffic.dock import TrafficDock
 from manager.ui.widgets import splitter
+from manager.workspace.context import Context
 from manager.workspace.server import Server
 from manager.workspace.states import Starting
 from manager.workspace.workspace import Workspace
@@ -31,7 +34,7 @@ _VERBS = {"Start": Server.start, "Cancel": Server.stop, "Stop": Server.stop, "Re
 class MainWindow(QMainWindow):
     def __init__(self, folder: Path, config_files: Sequence[Path] = ()) -> None:
         super().__init__()
-        self.workspace = Workspace(folder, config_files, Questions(self))
+        self.workspace = Workspace(Context(folder, Questions(self), live=True), config_files)
         self.closed = asyncio.Event()
         self.sidebar: Sidebar = Sidebar(self.workspace)
         self.menus = Menus(self)
@@ -42,7 +45,7 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._no_server)
         self._pages.addWidget(self.page)
-        self._clock = QTimer(self, interval=500)
+        self._clock = QTimer(self, interval=1000)
         self._lay_out()
         self._wire()
 
@@ -50,9 +53,19 @@ class MainWindow(QMainWindow):
     def server(self) -> Server | None:
         return self.sidebar.current
 
+    def notify(self, text: str, action_title: str = "", action: Callable[[], object] | None = None) -> None:
+        if old := self.findChild(Toast):
+            old.dismiss()
+        Toast(self, text, action_title, action).show()
+
     def search_tools(self) -> None:
         self.page.open_tab(TOOLS)
         self.page.tools.list.search.setFocus()
+
+    def open_folder(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise DeckError(f"The folder {folder} no longer exists.")
+        spawn(self.workspace.open_folder(folder))
 
     def open_palette(self) -> None:
         actions = [
@@ -72,7 +85,11 @@ class MainWindow(QMainWindow):
             )
             for server in self.workspace.servers
         ]
-        Palette(self, actions + servers).show()
+        folders = [
+            Command(f"Open recent: {short_path(folder)}", "", partial(self.open_folder, folder))
+            for folder in self.workspace.settings.recent_folders
+        ]
+        Palette(self, actions + servers + folders).show()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.set()
@@ -91,7 +108,6 @@ class MainWindow(QMainWindow):
         whole.setStretchFactor(1, 1)
         self.setCentralWidget(whole)
         self.setStatusBar(self._status_bar)
-        self.setWindowTitle(f"{self.workspace.folder.name} — MCP Deck")
         room = self.screen().availableSize()
         self.resize(min(1440, room.width()), min(900, room.height()))
         self.sidebar.list.setFocus()
@@ -105,11 +121,16 @@ class MainWindow(QMainWindow):
         self.sidebar.list.customContextMenuRequested.connect(self._show_server_menu)
         self.page.header.start_stop.clicked.connect(self._do_main_verb)
         self.page.header.restart.clicked.connect(lambda: self._do("Restart"))
+        self.page.header.edit.clicked.connect(self.menus.item("Edit…").trigger)
+        self.sidebar.add.clicked.connect(self.menus.item("Add server…").trigger)
         self.dock.count_changed.connect(self._status_bar.show_message_count)
         self._clock.timeout.connect(self._tick)
 
     def _on_listed(self) -> None:
-        self._no_server.say("No servers here", "The config files hold no server that can be used.")
+        self.setWindowTitle(f"{self.workspace.folder.name} — MCP Deck")
+        self._no_server.say("No servers here", "Press + Add to paste or describe one.")
+        if self.server:
+            self.page.show_server(self.server)
         self._status_bar.show_servers(self.workspace.servers)
         self.menus.refresh()
 
@@ -134,9 +155,10 @@ class MainWindow(QMainWindow):
         active = [server for server in self.workspace.servers if server.active]
         for server in active:
             if isinstance(server.state, Starting):
+                self._on_server_changed(server)
                 self.sidebar.model.refresh(server)
-            if server is self.server:
-                self.page.show_server(server)
+            elif server is self.server:
+                self.page.header.show_facts()
         if not active:
             self._clock.stop()
 

@@ -1,14 +1,17 @@
 """Turns the table of actions into the menu bar."""
 
 import asyncio
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from manager.base.tasks import spawn
+from manager.base.text import short_path
 from manager.ui.action import Action
 from manager.ui.actions import ACTIONS
+from manager.ui.widgets import literal
 
 if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow
@@ -19,6 +22,14 @@ class Menus:
         self._window = window
         self._menus: dict[str, QMenu] = {}
         self.items = [(action, self._add(action)) for action in ACTIONS]
+        self._recent = QMenu("Open recent", window)
+        self._recent.aboutToShow.connect(self._list_recent)
+        file_items = self.menu("File").actions()
+        self.menu("File").insertMenu(
+            file_items[file_items.index(self.item("Open folder…")) + 1], self._recent
+        )
+        for menu in self._menus.values():
+            menu.aboutToShow.connect(self.refresh)
 
     def menu(self, path: str) -> QMenu:
         if path not in self._menus:
@@ -27,11 +38,21 @@ class Menus:
             self._menus[path] = holder.addMenu(title if parent else f"&{title}")
         return self._menus[path]
 
+    def item(self, title: str) -> QAction:
+        return next(item for action, item in self.items if action.title == title)
+
     def refresh(self) -> None:
         for action, item in self.items:
             item.setEnabled(action.enabled(self._window))
             if action.checked:
                 item.setChecked(action.checked(self._window))
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for folder in self._window.workspace.settings.recent_folders:
+            self._recent.addAction(literal(short_path(folder)), partial(self._window.open_folder, folder))
+        if self._recent.isEmpty():
+            self._recent.addAction("No folders yet").setEnabled(False)
 
     def _add(self, action: Action) -> QAction:
         menu = self.menu(action.menu)

@@ -47,6 +47,17 @@ def brief(server: Server) -> str:
     return joined(state.word, fact)
 
 
+def mark(server: Server) -> str:
+    """What is special about its entry."""
+    if server.removed:
+        return "removed"
+    if server.outdated:
+        return "changed"
+    if server.definition.disabled:
+        return "disabled"
+    return "for a dev container" if server.definition.in_container else ""
+
+
 def main_verb(state: State) -> str:
     """What the server's main button does now."""
     return {Starting: "Cancel", Running: "Stop", Stopping: "Stop", Failed: "Restart"}.get(

@@ -4,36 +4,35 @@ import asyncio
 from typing import Any
 
 from manager.base.events import Event
+from manager.base.tasks import spawn
 from manager.client.connection import Era
-from manager.config import trust
 from manager.config.model import ServerDefinition
-from manager.config.resolve import resolve
 from manager.process.server_process import ServerProcess
-from manager.traffic.store import TrafficStore
+from manager.workspace import source_watch
 from manager.workspace.call import Call, Lost
+from manager.workspace.clearance import clear_for_start
+from manager.workspace.context import Context
 from manager.workspace.listing import Listing
-from manager.workspace.person import Person
 from manager.workspace.run import Run
-from manager.workspace.settings import Settings
 from manager.workspace.states import Failed, Running, State, Stopped, Stopping
 from manager.workspace.tools import Tool
 
 
 class Server:
-    def __init__(
-        self, definition: ServerDefinition, traffic: TrafficStore, settings: Settings, person: Person
-    ) -> None:
+    def __init__(self, definition: ServerDefinition, context: Context) -> None:
         self.definition = definition
+        self.removed = False  # its entry is gone; it stays listed while it runs
         self.run: Run | None = None  # the current one, or else the last
         self.changed: Event[[Server]] = Event()
         self.tools = Listing("tools/list", "tools", Tool)
         self.tools.changed.connect(self._tell)
         self.drafts: dict[str, dict[str, Any]] = {}  # by tool: what its form holds
         self.last_calls: dict[str, Call] = {}  # by tool
-        self._traffic = traffic
-        self._settings = settings
-        self._person = person
+        self._context = context
         self._unfinished: set[Run] = set()  # a crashed run may still be ending its children
+        self._clearing: asyncio.Task[None] | None = None
+        self._watching: asyncio.Task[None] | None = None
+        self._wanted = False  # started by the person, and not stopped by them since
 
     @property
     def name(self) -> str:
@@ -52,43 +51,73 @@ class Server:
         return not isinstance(self.state, Stopped | Failed)
 
     @property
+    def outdated(self) -> bool:
+        """It runs by an entry that has changed since."""
+        return bool(self.run and self.active and not self.run.definition.same_launch(self.definition))
+
+    @property
     def process(self) -> ServerProcess | None:
         return self.run.connection.link.process if self.run else None
 
     @property
     def era(self) -> Era:
-        era: Era = self._settings.of_server(self.key).get("protocol", "auto")
+        era: Era = self.setting("protocol", "auto")
         return era
 
-    def choose_era(self, era: Era) -> None:
-        self._settings.set_for_server(self.key, "protocol", era)
+    @property
+    def restarts_on_change(self) -> bool:
+        return bool(self.setting("watch", bool(self.definition.watch)))
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        return self._context.settings.of_server(self.key).get(name, default)
+
+    def choose(self, name: str, value: object) -> None:
+        self._context.settings.set_for_server(self.key, name, value)
         self._tell()
+
+    def choose_era(self, era: Era) -> None:
+        self.choose("protocol", era)
+
+    def restart_on_change(self, wanted: bool) -> None:
+        if wanted and self.run:
+            source_watch.watched_globs(self.run.definition, self.run.launch)  # raises if there are none
+        self.choose("watch", wanted)
+        self._watch_sources()
 
     def stderr_tail(self) -> list[str]:
         return self.run.recorder.stderr_tail() if self.run else []
 
     async def start(self, era: Era | None = None) -> None:
-        """Returns once it runs, has failed or was cancelled. A second start joins the first."""
+        """Returns once it runs, has failed or was called off. A second start joins the first."""
         if isinstance(self.state, Stopping):
-            await self.stop()
-        definition = self.definition
-        if not self.active and not (trust.is_trusted(definition) or await self._person.trusts(definition)):
-            return
-        if not (self.run and self.active):
-            launch = resolve(definition)
-            self.run = run = Run(definition, launch, era or self.era, self._traffic, self.tools, self._tell)
-            self._unfinished.add(run)
-            run.task.add_done_callback(lambda _: self._unfinished.discard(run))
-            self._tell()
-        await self.run.settled.wait()
+            await self._end_runs()
+        if not self.active:
+            if not self._clearing or self._clearing.done():
+                self._clearing = asyncio.ensure_future(self._clear_and_run(era or self.era))
+            clearing = self._clearing
+            await asyncio.wait([clearing])
+            if not clearing.cancelled():
+                clearing.result()
+        if self.run:
+            await self.run.settled.wait()
+
+    def retire(self) -> None:
+        """Calls off whatever would start it: an open question, or a watch on its files."""
+        self._wanted = False
+        self._watch_sources()
+        if self._clearing:
+            self._clearing.cancel()
 
     async def stop(self) -> None:
         """Also cancels a start. Returns when no process is left."""
-        await asyncio.gather(*(run.stop() for run in self._unfinished))
+        self.retire()
+        await self._end_runs()
 
     async def restart(self) -> None:
-        await self.stop()
-        await self.start()
+        wanted = self._wanted
+        await self._end_runs()
+        if self._wanted or not wanted:  # unless the person pressed Stop meanwhile
+            await self.start()
 
     def call_tool(self, name: str, arguments: dict[str, Any]) -> Call:
         self.last_calls[name] = call = Call("tools/call", {"name": name, "arguments": arguments})
@@ -97,6 +126,35 @@ class Server:
         else:
             call.finish(Lost("The server is not running.", "\n".join(self.stderr_tail())))
         return call
+
+    async def _clear_and_run(self, era: Era) -> None:
+        definition, context = self.definition, self._context
+        allowed = bool(self._wanted and self.run and self.run.definition.disabled == definition.disabled)
+        launch = await clear_for_start(definition, context, allowed=allowed)
+        if launch is None:
+            return
+        self.run = run = Run(definition, launch, era, context.traffic, self.tools, self._tell)
+        self._unfinished.add(run)
+        run.task.add_done_callback(lambda _: self._unfinished.discard(run))
+        self._wanted = True
+        self._watch_sources()
+        self._tell()
+
+    async def _end_runs(self) -> None:
+        await asyncio.gather(*(run.stop() for run in self._unfinished))
+
+    def _watch_sources(self) -> None:
+        """It goes on after a failed start, so that saving the fix starts the server."""
+        if self._watching:
+            self._watching.cancel()
+            self._watching = None
+        if self._wanted and self.run and self.restarts_on_change and self._context.live:
+            self._watching = spawn(self._restart_on_changes(self.run))
+
+    async def _restart_on_changes(self, run: Run) -> None:
+        async for path in source_watch.changes(source_watch.watched_globs(run.definition, run.launch)):
+            run.recorder.event("restarting", f"{path.name} changed")
+            spawn(self.restart())
 
     def _tell(self) -> None:
         self.changed.emit(self)

@@ -1,51 +1,109 @@
 """All the servers that one window or command knows."""
 
 import asyncio
+import importlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from manager.base.events import Event
 from manager.client.connection import load_sdk
 from manager.config.catalog import load_catalog
-from manager.config.model import Catalog
+from manager.config.model import Catalog, ServerDefinition
 from manager.process.warm_up import warm_up
-from manager.traffic.store import TrafficStore
-from manager.workspace.person import Person
+from manager.workspace.context import Context
 from manager.workspace.server import Server
-from manager.workspace.settings import Settings
+
+# A stat of each file: unlike a watch on folders, it needs no care for files and folders that are yet to
+# be made, links, network drives or editors that save by renaming.
+POLL_SECONDS = 1
 
 
 class Workspace:
-    def __init__(self, folder: Path, config_files: Sequence[Path], person: Person) -> None:
-        self.folder = folder
+    def __init__(self, context: Context, config_files: Sequence[Path] = ()) -> None:
+        self.context = context
         self.config_files = config_files
-        self.catalog = Catalog((), ())
+        self.catalog = Catalog()
         self.servers: list[Server] = []
-        self.traffic = TrafficStore()
-        self.settings = Settings()
+        self.traffic = context.traffic
+        self.settings = context.settings
         self.listed: Event[[]] = Event()
         self.server_changed: Event[[Server]] = Event()
-        self._person = person
+        self._trials: list[Server] = []
+        self._reading = asyncio.Lock()
+
+    @property
+    def folder(self) -> Path:
+        return self.context.folder
 
     async def load(self) -> None:
-        self.catalog = await asyncio.to_thread(load_catalog, self.folder, self.config_files)
-        self.servers = [
-            Server(definition, self.traffic, self.settings, self._person)
-            for definition in self.catalog.servers
-        ]
-        for server in self.servers:
-            server.changed.connect(self.server_changed.emit)
-        self.listed.emit()
+        await self._read(afresh=True)
         self.settings.load()
+
+    async def reload(self) -> None:
+        await self._read(afresh=False)
+
+    async def follow_configs(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            await self.reload()
+
+    async def open_folder(self, folder: Path) -> None:
+        """The last folder's servers stay listed while they run."""
+        self.context.folder, self.config_files = folder.resolve(), ()
+        await self._read(afresh=True)
+        self.settings.note_folder(self.folder)
 
     def find(self, name: str) -> Server:
         key = self.catalog.find(name).key
         return next(server for server in self.servers if server.key == key)
 
+    def trial(self, definition: ServerDefinition) -> Server:
+        """An unlisted server, for trying an entry before it is saved."""
+        self._trials.append(Server(definition, self.context))
+        return self._trials[-1]
+
     async def prepare(self) -> None:
-        """Does the slow parts of a first start ahead of time."""
+        """Does the slow parts of a first start and a first call ahead of time."""
         await asyncio.gather(load_sdk(), warm_up())
+        await asyncio.to_thread(importlib.import_module, "jsonschema")
 
     async def close(self) -> None:
-        await asyncio.gather(*(server.stop() for server in self.servers))
+        await asyncio.gather(*(server.stop() for server in (*self.servers, *self._trials)))
         await asyncio.to_thread(self.traffic.close)
+
+    async def _read(self, *, afresh: bool) -> None:
+        async with self._reading:
+            previous = None if afresh else self.catalog
+            catalog = await asyncio.to_thread(load_catalog, self.folder, self.config_files, previous)
+            if catalog is not self.catalog:
+                self.catalog = catalog
+                self._list()
+
+    def _list(self) -> None:
+        known = {server.key: server for server in self.servers}
+        self.servers = []
+        for definition in self.catalog.servers:
+            server = known.pop(definition.key, None) or self._new_server(definition)
+            server.definition, server.removed = definition, False
+            self.servers.append(server)
+        for server in known.values():
+            server.removed = True
+            if server.active:
+                self.servers.insert(self._place_for(server), server)
+            else:
+                server.retire()
+        self.listed.emit()
+
+    def _place_for(self, orphan: Server) -> int:
+        sources = [server.definition.source for server in self.servers]
+        return sources.index(orphan.definition.source) if orphan.definition.source in sources else 0
+
+    def _new_server(self, definition: ServerDefinition) -> Server:
+        server = Server(definition, self.context)
+        server.changed.connect(self._on_server_changed)
+        return server
+
+    def _on_server_changed(self, server: Server) -> None:
+        self.server_changed.emit(server)
+        if server.removed and not server.active and server in self.servers:
+            self._list()

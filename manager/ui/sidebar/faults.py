@@ -1,12 +1,15 @@
 """Files that could not be read, and entries that were skipped, each with its reason."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
 from manager.base.text import count, one_line
 from manager.config.model import Catalog
 from manager.ui import theme
-from manager.ui.widgets import STRETCH, column, label, panel, tooltip
+from manager.ui.desktop import open_at
+from manager.ui.widgets import STRETCH, button, column, label, panel, row, tooltip
 
 MOST_SHOWN = 30
 MOST_HEIGHT = 190
@@ -34,9 +37,13 @@ class FaultList(QScrollArea):
             what = "Entry skipped" if fault.name else "File not read"
             if fault in catalog.warnings:
                 what = "Check this"
-            title = label(f"! {what} · {file}:{fault.line}", tone="warn", font=theme.font(12), wrap=True)
-            title.setToolTip(tooltip(str(fault)))
-            lines.addWidget(title)
+            link = button(
+                f"{one_line(file, 24)}:{fault.line}", partial(open_at, fault.source, fault.line), kind="link"
+            )
+            link.setToolTip(tooltip(str(fault)))
+            lines.addLayout(
+                row(label(f"! {what}", tone="warn", font=theme.font(12)), link, STRETCH, spacing=4)
+            )
             lines.addWidget(label(one_line(fault.cause, 400), tone="dim", font=theme.font(12), wrap=True))
             lines.addSpacing(6)
         if len(faults) > MOST_SHOWN:

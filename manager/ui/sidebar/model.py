@@ -44,7 +44,7 @@ class ServerModel(QAbstractListModel):
             case Qt.ItemDataRole.DisplayRole:
                 return server.name
             case Qt.ItemDataRole.AccessibleDescriptionRole:
-                return status.brief(server)
+                return status.joined(status.brief(server), status.mark(server))
             case Qt.ItemDataRole.ToolTipRole:
                 return tooltip(f"{server.definition.qualified_name}\n{server.definition.command_line}")
         return None

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from manager.base.text import one_line
 from manager.ui import status, theme
-from manager.ui.painting import draw_text
+from manager.ui.painting import badge_width, draw_badge, draw_text
 from manager.ui.sidebar.model import Index, ServerModel
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, Running, Starting, Stopped
@@ -69,7 +69,11 @@ class ServerRows(QStyledItemDelegate):
             painter.fillRect(QRect(row.left(), row.top(), 2, row.height()), theme.color("accent"))
         status.paint_sign(painter, QPointF(row.left() + 17.5, row.top() + 14.5), server.state)
         line = QRect(row.left() + TEXT_LEFT, row.top() + 5, row.width() - TEXT_LEFT - MARGIN, 18)
-        draw_text(painter, line, one_line(server.name), theme.font(bold=True), "text")
+        mark = status.mark(server).removeprefix("for a ")
+        room = line.adjusted(0, 0, -badge_width(mark) - GAP if mark else 0, 0)
+        used = draw_text(painter, room, one_line(server.name), theme.font(bold=True), "text")
+        if mark:
+            draw_badge(painter, line.adjusted(used + GAP, 0, 0, 0), mark, "warn" if server.active else "dim")
         places = links(server, cell)
         line.translate(0, 19)
         line.setRight(min((place.left() - GAP for place in places.values()), default=line.right()))

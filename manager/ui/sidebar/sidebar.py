@@ -8,7 +8,7 @@ from manager.ui import theme
 from manager.ui.sidebar import rows
 from manager.ui.sidebar.faults import FaultList
 from manager.ui.sidebar.model import ServerModel
-from manager.ui.widgets import column, label, row, search_box
+from manager.ui.widgets import button, column, label, row, search_box
 from manager.workspace.server import Server
 from manager.workspace.workspace import Workspace
 
@@ -69,6 +69,8 @@ class Sidebar(QFrame):
         self.model = ServerModel()
         self.list = ServerList(self.model)
         self.filter = search_box("Filter servers")
+        self.add = button("+ Add")
+        self.add.setAccessibleName("Add a server")
         self._workspace = workspace
         self._nothing = label(tone="dim", font=theme.font(12), wrap=True)
         self._nothing.setContentsMargins(12, 12, 12, 0)
@@ -78,7 +80,11 @@ class Sidebar(QFrame):
         self.setMinimumWidth(200)
         self.setLayout(
             column(
-                row(self.filter, margins=(12, 10, 12, 0)), self._nothing, self.list, self._faults, spacing=0
+                row(self.filter, self.add, margins=(12, 10, 12, 0)),
+                self._nothing,
+                self.list,
+                self._faults,
+                spacing=0,
             )
         )
         self.filter.textChanged.connect(self._show)
@@ -100,7 +106,10 @@ class Sidebar(QFrame):
         words = self.filter.text().casefold().split()
         everything = self._workspace.servers
         matching = [server for server in everything if _matches(server, words)]
+        scrolled = self.list.verticalScrollBar().value()
         self.model.show(matching)
+        self.list.doItemsLayout()
+        self.list.verticalScrollBar().setValue(scrolled)
         self._nothing.setText("No server matches the filter." if everything else "No servers were found.")
         self._nothing.setVisible(not matching)
         if matching:

@@ -36,7 +36,7 @@ class ToolsTab(QStackedWidget):
     @property
     def can_run(self) -> bool:
         tool, server = self.list.current, self._server
-        return bool(tool and tool.name and server and not isinstance(server.state, Starting | Stopping))
+        return bool(tool and tool.name and server and not isinstance(server.state, Stopping))
 
     def show_server(self, server: Server) -> None:
         tools = server.tools.items
@@ -56,7 +56,7 @@ class ToolsTab(QStackedWidget):
         if form.problems():
             self.pane.show_form()
             form.reveal_problems()
-        elif server.active:
+        elif isinstance(server.state, Running):
             self._result.show_call(server.call_tool(tool.name, form.value()))
         else:
             spawn(self._start_and_run(server, tool.name, form.value()))
