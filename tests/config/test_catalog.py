@@ -117,7 +117,8 @@ def test_env_is_laid_over_the_env_file(tmp_path):
 def test_a_clients_variable_is_never_passed_on_as_text(tmp_path):
     with pytest.raises(Unanswered, match="--input key="):
         launch_of(project_server(tmp_path, url="u", headers={"A": "Bearer ${input:key}"}))
-    assert launch_of(project_server(tmp_path, command="sh", args=["echo ${X}"])).args == ("echo ${X}",)
+    with pytest.raises(Unanswered, match="set DECK_UNSET in the environment"):
+        launch_of(project_server(tmp_path, command="sh", args=["echo ${DECK_UNSET}"]))
 
 
 @pytest.mark.parametrize(
