@@ -74,7 +74,7 @@ def _options(words: list[str], after_command: bool) -> tuple[dict[str, list[str]
         in_command = len(rest) >= 2 and not is_url(rest[1]) and not rest[1].startswith("{")
         if word == "--" and (after_command or not in_command):
             rest += remaining
-        elif in_command and not after_command and ("--" in words or flag not in ("--env", "--scope")):
+        elif in_command and not after_command:
             rest.append(word)
         elif flag in _OPTIONS:
             key = _OPTIONS[flag]

@@ -13,8 +13,8 @@ from manager.base.text import one_line
 from manager.config.programs import docker_run, is_url, program_name
 
 Kind = Literal[
-    "placeholder", "url-as-command", "command-with-arguments", "folder-missing", "script-missing", "docker-no-stdin",
-    "docker-terminal",
+    "placeholder", "url-as-command", "command-with-arguments", "folder-missing", "script-missing",
+    "docker-no-stdin", "docker-terminal",
 ]  # fmt: skip
 Place = tuple[str | int, ...]  # ("command",), ("args", 2), ("env", "NAME")
 

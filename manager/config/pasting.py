@@ -25,6 +25,7 @@ _LINK = re.compile(
     r"(?:vscode(?:-insiders)?:mcp/install|cursor://[\w.-]+/mcp/install|https://(?:insiders\.)?vscode\.dev/redirect"
     r"|https://(?:www\.)?cursor\.com/(?:\w\w/)?install-mcp)[^\s\"<>]*"
 )
+_SENTENCE = re.compile(r"[A-Z][a-z]*+,?(?: [\w',]++){2}")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _NOTHING = "no server found: paste a config, a command line, a URL or an install link"
 
@@ -64,7 +65,7 @@ def _read(text: str) -> list[Draft]:
         return _from_json(text)
     if is_url(url := body.strip("<>\"'")) and len(body.split()) == 1:
         return [Draft(suggested_name("", (), url), "http", url=url, client="deck")]
-    if drafts := _from_shell(text):
+    if not _SENTENCE.match(body) and (drafts := _from_shell(text)):
         return drafts
     raise TextError(start, _NOTHING)
 
