@@ -147,6 +147,10 @@ class Pairs(Rows):
     def put(self, pairs: Mapping[str, str]) -> None:
         self._fill(pairs.items())
 
+    def extend(self, pairs: Mapping[str, str]) -> None:
+        typed = [(item.editors[0].text(), item.value.text()) for item in self.rows if item.filled]
+        self._fill([*typed, *pairs.items()])
+
     def get(self) -> dict[str, str]:
         pairs: dict[str, str] = {}
         for item in self.rows:
