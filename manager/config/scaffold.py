@@ -30,8 +30,7 @@ def create(folder: Path, name: str) -> Draft:
                 file.write(template.substitute(values))
     except OSError as error:
         raise DeckError(f"Cannot write the project into {folder}: {error.strerror}.") from error
-    # Not **/*.py, which would take in the .venv that uv makes.
-    watch = [f"{folder.as_posix()}/{pattern}" for pattern in ("*.py", "pyproject.toml")]
+    watch = [f"{folder.as_posix()}/{pattern}" for pattern in ("**/*.py", "pyproject.toml")]
     extra = {"dev": {"watch": watch}}
     return Draft(name, command="uv", args=("run", "server.py"), cwd=str(folder), extra=extra, client="deck")
 

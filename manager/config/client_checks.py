@@ -1,0 +1,55 @@
+"""Keys that the client that owns a file does not know, or needs and does not find."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from manager.base.text import one_line
+from manager.config.clients import CLIENTS
+from manager.config.launch_checks import Place
+from manager.config.model import ServerDefinition
+
+_MAP_KEYS = {"vscode": "servers", "zed": "context_servers", "codex": "mcp_servers", "opencode": "mcp"}
+_TAKES_ANY_MAP = ("", "deck", "copilot-cli", "copilot-cloud")
+# Clients gain keys all the time, so only another client's word for the same thing is reported.
+_RIGHT_KEYS = {
+    "httpUrl": ("url", {"gemini"}),
+    "serverUrl": ("url", {"windsurf"}),
+    "environment": ("env", {"opencode"}),
+    "http_headers": ("headers", {"codex"}),
+}
+_OWN_WORDS = {"opencode": {"env": "environment"}, "codex": {"headers": "http_headers"}}
+_COMMON_KEYS = ("command", "args", "env", "cwd", "envFile", "headers", "type", "disabled")
+_SLIPS = {"arguments": "args", "envs": "env", "workingDirectory": "cwd", "env_file": "envFile"}
+
+
+def key_faults(server: ServerDefinition) -> Iterator[tuple[Place | None, str, str]]:
+    """Place, cause and fix. No place stands for the map that holds the entry."""
+    client = server.source.client
+    for key in server.entry:
+        if key not in _COMMON_KEYS and (meant := _meant(key)) and meant not in server.entry:
+            yield (key,), f'"{one_line(key, 40)}" is not a key that clients read.', f'Rename it to "{meant}".'
+    if client in ("", "deck"):
+        return
+    title = CLIENTS[client].title
+    wanted = _MAP_KEYS.get(client, "mcpServers")
+    used = server.map_path[-1].removeprefix("mcp.") if server.map_path else ""
+    if client not in _TAKES_ANY_MAP and used != wanted and (used or client != "claude-code"):
+        cause = f"{title} does not read servers {f'under {chr(34)}{used}{chr(34)}' if used else 'at the top level'}."
+        yield None, cause, f'Put them under "{wanted}".'
+    renames = {key: right for key, (right, owners) in _RIGHT_KEYS.items() if client not in owners}
+    for key, right in (renames | _OWN_WORDS.get(client, {})).items():
+        if key in server.entry:
+            yield (key,), f'{title} does not know "{key}".', f'Rename it to "{right}".'
+    if client == "claude-code" and server.url and "type" not in server.entry:
+        yield ("url",), f'{title} needs a "type" beside a URL.', 'Add "type": "http".'
+    if client == "claude-desktop" and server.url:
+        fix = "Add it as a connector in its settings, or start it through a bridge such as mcp-remote."
+        yield ("url",), f"{title} starts only local servers from this file.", fix
+    if client == "codex" and server.transport == "sse":
+        yield ("url",), f"{title} cannot connect over SSE.", "Use the server's streamable HTTP address."
+
+
+def _meant(key: str) -> str | None:
+    if key in ("description", "name", "timeout", "tools", "comment", "comments"):
+        return None
+    return _SLIPS.get(key) or next(iter(get_close_matches(key.lower(), _COMMON_KEYS, 1, 0.85)), None)
