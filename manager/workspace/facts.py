@@ -53,7 +53,7 @@ def _environment(server: Server) -> list[Fact]:
     run = server.run
     env, origins = (run.launch.env, run.launch.origins) if run else (server.definition.env, {})
     inherited = f"{len(os.environ.keys() - env.keys())} inherited"
-    facts = []
+    facts: list[Fact] = []
     for name, value in env.items():
         setting = name if value is None else f"{name}={mask_named(name, value)}"
         origin = "removed" if value is None else origins.get(name)

@@ -53,13 +53,13 @@ def _missing_variable(pattern: str, needs: str = "") -> Rule:
 
 
 def _missing_file(pattern: str) -> Rule:
-    return Rule("missing-script", pattern, "The file {path} does not exist", Fix(_CHECK_PATH))
+    return Rule("script-missing", pattern, "The file {path} does not exist", Fix(_CHECK_PATH))
 
 
 def _unknown_package(pattern: str) -> Rule:
     fix = Fix(
         "Check its name and version against the server's README.",
-        alternative="If it is private, sign in to its registry first. npx runs npm packages, uvx Python ones.",
+        alternative="If it is private, sign in to its registry. npx runs npm packages, uvx Python ones.",
     )
     return Rule("unknown-package", pattern, "The registry has no package {name}", fix)
 
@@ -96,7 +96,7 @@ EXITED = (
         "pydantic-too-new",
         r"cannot import name '\w+' from 'pydantic\._internal",
         "This version of mcp is too old for the installed pydantic",
-        why="It imports a private part of pydantic that has since been removed. To go back to one that has it,",
+        why="It imports a private part that pydantic has removed. To go back to a version that has it,",
         package='"pydantic<2.12"',
         other="Or update `mcp` to the last 1.x release.",
         needs=r"site-packages[/\\]mcp[/\\]",
@@ -113,7 +113,7 @@ EXITED = (
         "The Python module {name} is not installed",
         why="If it comes from the package `{name:package}`,",
         package="{name:package}",
-        other="If it is installed already, or is the server's own, the entry starts another Python or folder.",
+        other="If it is installed, or is the server's own, the entry has the wrong Python or folder.",
     ),
     Rule(
         "missing-python-module",
@@ -158,7 +158,7 @@ EXITED = (
     _unknown_package(r"Because (?P<name>[\w.-]+) was not found in the package"),
     _unknown_package(r"Because there is no version of (?P<name>\S+)"),
     Rule(
-        "missing-script",
+        "script-missing",
         r"Failed to spawn: `?(?P<path>[^`]+)",
         "uv found no script or program named {path}",
         Fix("Give the script's full path, or name the server's folder with `--directory` before `run`."),
@@ -172,7 +172,8 @@ EXITED = (
     ),
     Rule(
         "docker-not-running",
-        r"Cannot connect to the Docker daemon|failed to connect to the docker API|docker daemon is not running",
+        r"Cannot connect to the Docker daemon|failed to connect to the docker API"
+        r"|docker daemon is not running",
         "Docker is not running",
         Fix("Start Docker Desktop or the Docker service. This succeeds once it is ready:", "docker info"),
     ),
@@ -190,7 +191,7 @@ EXITED = (
 
 _AS_HTTP = "This is an HTTP server, but its entry starts it as stdio"
 _USE_URL = Fix(
-    "It waits on a port and does not read its input. Start it with its stdio option, often `--transport stdio`.",
+    "It waits on a port and does not read its input. Give it its stdio option, often `--transport stdio`.",
     alternative="Or run it yourself, and give the entry its URL in place of a command.",
 )
 TO_STDERR = Fix(
@@ -211,7 +212,7 @@ WAITING = (
         r"Uvicorn running on https?://",
         _AS_HTTP,
         _USE_URL,
-        needs=r"StreamableHTTP session manager started|with transport '(?:sse|http|streamable-http)'",
+        needs=r"\bStreamableHTTP\b|with transport '(?:sse|http|streamable-http)'",
     ),
 )
 
@@ -225,7 +226,8 @@ HINTS = (
     ),
     Rule(
         "waits-for-input",
-        r"(?i)[(\[]y(?:es)?(?:/no?)?[)\]]:?\s*$|^(?:please )?enter\b.*:\s*$|password[^:]*:\s*$|press (?:enter|any key)",
+        r"(?i)[(\[]y(?:es)?(?:/no?)?[)\]]:?\s*$|^(?:please )?enter\b.*:\s*$|password[^:]*:\s*$"
+        r"|press (?:enter|any key)",
         "The server seems to wait for an answer from the keyboard",
         Fix(
             "Its input carries MCP, so nobody can answer. Run it once in a terminal, "

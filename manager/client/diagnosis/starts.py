@@ -31,7 +31,7 @@ def explain(plain: Diagnosis, error: DeckError, case: Case) -> Diagnosis:
     if not isinstance(error, ServerExited):
         return plain
     found = first_match((*EXITED, *WAITING), plain, case)
-    if found and found.kind != "missing-script":
+    if found and found.kind != "script-missing":
         return found
     for finding in findings:
         if _accounts_for(finding, error, case):
