@@ -29,7 +29,9 @@ class Filling:
         self._syntax = SYNTAX[definition.source.client]
         self._templates = templates(definition)
         self._inputs = {declared.id: declared for declared in definition.inputs}
-        self._secret_names = {each.name for each in references(definition) if each.secret}
+        found = references(definition)
+        passed_on = {f"env.{each.name}" for each in found if each.secret and each.form in AMBIGUOUS}
+        self._secret_names = {each.name for each in found if each.secret or each.field in passed_on}
         self._secret_names |= {declared.id for declared in definition.inputs if declared.password}
 
     def text(self, field: str) -> str:

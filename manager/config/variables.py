@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from manager.base import secret_spans
@@ -216,7 +217,7 @@ def _rewrite(reference: Reference, client: str, losses: list[str]) -> str:
     if reference.kind == "place" and name in ("/", "pathSeparator"):
         return os.sep
     if reference.kind == "place" and name == "userHome":
-        return os.path.expanduser("~")
+        return str(Path.home())
     variable = name if reference.kind in ("env", "secret") else _variable_name(name)
     written = None if reference.kind in ("place", "file") else _environment_reference(client, variable)
     if written is None:

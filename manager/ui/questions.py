@@ -28,7 +28,7 @@ class Questions:
         review = TextView()
         review.setAccessibleName("What the server would run")
         review.set_text(_as_table(rows))
-        review.setMinimumSize(720, min(120 + 22 * len(rows), 420))
+        review.setMinimumSize(720, min(70 + 20 * len(rows), 420))
         local = definition.transport == "stdio"
         risk = "runs with your rights and your environment" if local else "sends what is below to its URL"
         warning = (
