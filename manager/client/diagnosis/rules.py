@@ -171,6 +171,13 @@ EXITED = (
         Fix("Install `{name}`, or add its folder to PATH in the entry's environment."),
     ),
     Rule(
+        "program-off-path",
+        r"^pyenv: (?P<name>[\w.-]+): command not found",
+        "{name} is installed, but not in pyenv's current version",
+        Fix("Give its full path as the entry's command. This prints it:", "pyenv whence --path {name:shell}"),
+        needs="exists in these Python versions",
+    ),
+    Rule(
         "docker-not-running",
         r"Cannot connect to the Docker daemon|failed to connect to the docker API"
         r"|docker daemon is not running",

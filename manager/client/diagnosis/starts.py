@@ -107,7 +107,7 @@ def _not_found(plain: Diagnosis, error: ProgramNotFound, case: Case) -> Diagnosi
         advice=f"There is one at `{short_path(best)}`. To use it, put this in the entry:",
         command=setting,
     )
-    if name != error.command or best.stem != name:
+    if name != error.command or name not in (best.name, best.stem):
         return installed
     installed = replace(installed, kind="program-off-path", cause=f"{name} is installed, but not on PATH")
     if (
