@@ -15,7 +15,7 @@ from manager.cli.output import say, warn
 from manager.config.catalog import all_targets, load_catalog
 from manager.config.discovery import candidates, named
 from manager.config.disk import Disk
-from manager.config.model import Source
+from manager.config.model import ServerDefinition, Source
 
 if TYPE_CHECKING:
     from manager.config.editing.draft import Draft
@@ -61,7 +61,8 @@ def command(
     if [bool(target), paste is not None, original is not None].count(True) != 1:
         raise DeckError(_USAGE)
     source = _destination(to, config)
-    drafts = [_with_settings(draft, **settings) for draft in _drafts(name, target, paste, original)]
+    copied = None if original is None else _to_copy(original)
+    drafts = [_with_settings(draft, **settings) for draft in _drafts(name, target, paste, copied)]
     if target and not drafts[0].cwd and source.folder != Path.cwd() and any(map(_is_here, target)):
         drafts = [replace(drafts[0], cwd=str(Path.cwd()))]
     protected = [new_secrets.protect(draft, source) for draft in drafts]
@@ -69,11 +70,15 @@ def command(
     if len({draft.name for draft in drafts}) < len(drafts):
         raise DeckError("The text holds two servers of one name. Paste them one at a time.")
     tried = [operations.add(source, each.draft) for each in protected]
+    if copied:  # a copy also says what depends on the folder that it came from
+        edited = protected[0].draft.as_definition(copied.source)
+        edited = replace(edited, folder=copied.folder, map_path=copied.map_path, disabled=copied.disabled)
+        tried = [operations.copy_to(edited, source)]
     for each, change in zip(protected, tried, strict=True):
         if dry_run:
             say(change.diff().rstrip("\n"))
         else:
-            operations.add(source, each.draft).apply()
+            (change if change is tried[0] else operations.add(source, each.draft)).apply()
             each.store()
             warn(f'Added "{each.draft.name}" to {source.path}.')
         for note in (*change.notes, *each.notes):
@@ -98,15 +103,25 @@ def _destination(to: str | None, config: Path | None) -> Source:
     raise DeckError(f'No config is called "{to}". Use one of: {", ".join(each.id for each in sources)}.')
 
 
+def _to_copy(name: str) -> ServerDefinition:
+    from manager.config.trust import is_trusted
+
+    server = load_catalog(Path.cwd()).find(name)
+    if not is_trusted(server):  # the copy could start with no review
+        qualified = server.qualified_name
+        raise DeckError(f"{qualified} comes from a project. Review it first: mcp-deck trust {qualified}")
+    return server
+
+
 def _drafts(
-    name: str | None, target: tuple[str, ...], paste: str | None, original: str | None
+    name: str | None, target: tuple[str, ...], paste: str | None, copied: ServerDefinition | None
 ) -> "list[Draft]":
     from manager.config import pasting
     from manager.config.editing.draft import Draft
     from manager.config.programs import is_url
 
-    if original is not None:
-        drafts = [Draft.of(load_catalog(Path.cwd()).find(original))]
+    if copied:
+        drafts = [Draft.of(copied)]
     elif paste is not None:
         drafts = pasting.drafts_from(_text(paste))
     elif not is_url(target[0]):

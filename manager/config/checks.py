@@ -79,14 +79,11 @@ def _faults(server: ServerDefinition, folder: Path, find_program: FindProgram) -
 
 
 def _credentials(server: ServerDefinition) -> Iterator[_Fault]:
-    for literal in new_secrets.literals(server):
-        reference = secret_reference(server.source.client, literal.name)
-        fix = (
-            f"Write {reference} in its place."
-            if reference
-            else "Keep the file private, and out of repositories."
-        )
-        yield literal.place, f"{literal.name} is a hard-coded credential.", fix, "warning"
+    for secret in new_secrets.credentials(server):
+        reference = secret_reference(server.source.client, secret.name)
+        fix = f"Write {reference} in its place." if reference else "Keep the file out of repositories."
+        place = ("url",) if secret.where == "url" else (secret.where, secret.key)
+        yield place, f"There is a hard-coded credential in {secret.label}.", fix, "warning"
 
 
 def _variables(server: ServerDefinition, runs_here: bool) -> Iterator[_Fault]:

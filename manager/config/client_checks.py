@@ -34,8 +34,8 @@ def key_faults(server: ServerDefinition) -> Iterator[tuple[Place | None, str, st
     wanted = _MAP_KEYS.get(client, "mcpServers")
     used = server.map_path[-1].removeprefix("mcp.") if server.map_path else ""
     if client not in _TAKES_ANY_MAP and used != wanted and (used or client != "claude-code"):
-        cause = f"{title} does not read servers {f'under {chr(34)}{used}{chr(34)}' if used else 'at the top level'}."
-        yield None, cause, f'Put them under "{wanted}".'
+        where = f'under "{used}"' if used else "at the top level"
+        yield None, f"{title} does not read servers {where}.", f'Put them under "{wanted}".'
     renames = {key: right for key, (right, owners) in _RIGHT_KEYS.items() if client not in owners}
     for key, right in (renames | _OWN_WORDS.get(client, {})).items():
         if key in server.entry:

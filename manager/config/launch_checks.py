@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,6 +88,8 @@ def _command(
         return
     first, *rest = command.split() or [""]
     if not rest or UNKNOWN in command or os.path.exists((cwd or Path()) / command):  # noqa: PTH110
+        return
+    if shutil.which(command):
         return
     # A missing "/opt/My Tools/server" is one path, not a program and its argument.
     is_path = bool(re.search(r"[/\\]", first))

@@ -34,7 +34,8 @@ def docker_run(command: str, args: Sequence[str]) -> tuple[list[str], str] | Non
     words = list(args[1:] if args[:1] and args[0] == "container" else args)
     if words[:1] != ["run"]:
         return None
-    options, remaining = [], iter(words[1:])
+    options: list[str] = []
+    remaining = iter(words[1:])
     for word in remaining:
         if not word.startswith("-"):
             return options, word

@@ -59,6 +59,8 @@ def test_several_pasted_servers_are_added_together_or_not_at_all(deck, tmp_path)
 
 def test_a_copy_speaks_the_other_clients_dialect(deck, tmp_path):
     write_config(tmp_path / ".vscode/mcp.json", s={"command": "x", "env": {"A": "${env:B}"}})
+    assert "mcp-deck trust" in deck("add", "--from", "s").stderr
+    assert deck("trust", "s", "--yes").returncode == 0
     assert deck("add", "--from", "s", "--to", "project").returncode == 0
     assert json.loads((tmp_path / ".mcp.json").read_text())["mcpServers"]["s"]["env"] == {"A": "${B}"}
 

@@ -47,7 +47,11 @@ def check(tmp_path, monkeypatch):
         ({"command": "uv", "args": ["--directory", "/gone", "run", "server.py"]}, "/gone", "folder"),
         ({"command": "uv", "args": ["--directory", "/ABSOLUTE/PATH/TO/x", "run"]}, "ABSOLUTE", "placeholder"),
         ({"command": "uv", "env": {"A": "1", "API_KEY": "<YOUR_KEY>"}}, "YOUR_KEY", "placeholder"),
-        ({"url": "https://x.example", "headers": {"Authorization": "Bearer YOUR_TOKEN"}}, "YOUR", "placeholder"),
+        (
+            {"url": "https://x.example", "headers": {"Authorization": "Bearer YOUR_TOKEN"}},
+            "YOUR",
+            "placeholder",
+        ),
         ({"command": f"npx -y x --token {SECRET}"}, '"command"', "one string"),
         ({"command": "uv", "args": ["a", "${env:NOT_SET}"]}, "NOT_SET", "NOT_SET"),
         ({"command": "uv", "env": {"A": "1", "K": "${input:k}"}}, "input:k", "not declared"),
@@ -63,7 +67,7 @@ def check(tmp_path, monkeypatch):
         ({"url": f"https://me:{SECRET}@x.example"}, SECRET, "credential"),
         ({"args": []}, '"s"', "neither"),
     ],
-)  # fmt: skip
+)
 def test_a_fault_is_found_on_its_line(check, entry, on_line, message):
     [(line, said), *others] = check(entry)
     assert on_line in line
@@ -77,14 +81,23 @@ def test_a_fault_is_found_on_its_line(check, entry, on_line, message):
         {"command": "my server"},
         {"command": "${workspaceFolder}/bin/my server", "cwd": "${workspaceFolder}"},
         {"command": "uv", "args": ["run", "--with", "a.js", "server.py", "out.py"], "dev": {"watch": "*.py"}},
-        {"command": "uv", "args": ["run", "${input:k}/x.py"], "cwd": "${input:k}", "env": {"KEY": "${input:k}"}},
+        {
+            "command": "uv",
+            "args": ["run", "${input:k}/x.py"],
+            "cwd": "${input:k}",
+            "env": {"KEY": "${input:k}"},
+        },
         {"command": "npx", "args": ["chart.js", "<b>x</b>", "(?<token>a)"], "env": {"TOKEN": "${env:HOME}"}},
         {"command": "docker", "args": ["run", "--rm", "-v", "/a:/b", "--interactive", "image"]},
-        {"command": "docker", "args": ["mcp", "gateway", "run"], "env": {"TOKEN_FILE": "/x", "USE_AUTH": True}},
+        {
+            "command": "docker",
+            "args": ["mcp", "gateway", "run"],
+            "env": {"TOKEN_FILE": "/x", "USE_AUTH": True},
+        },
         {"command": "nowhere", "disabled": True},
         {"type": "http", "url": "${input:k}", "gallery": True, "version": "1"},
     ],
-)  # fmt: skip
+)
 def test_a_correct_entry_raises_no_alarm(check, entry):
     assert check(entry, inputs=[{"id": "k", "type": "promptString"}]) == []
 
@@ -99,7 +112,8 @@ def test_keys_are_judged_by_the_client_that_owns_the_file(check):
 
 
 def test_lines_in_toml(check):
-    text = '[mcp_servers.s]\ncommand = "uv"\nargs = [\n"run",\n# gone.py\n"gone.py"]\n[mcp_servers.s.env]\nTOKEN = "%s"'
+    text = '[mcp_servers.s]\ncommand = "uv"\nargs = [\n"run",\n# gone.py\n"gone.py"]\n'
+    text += '[mcp_servers.s.env]\nTOKEN = "%s"'
     assert [line for line, _ in check(text % SECRET, ".codex/config.toml")] == [
         '"gone.py"]',
         f'TOKEN = "{SECRET}"',

@@ -30,7 +30,7 @@ def target(folder, client):
     return next(source for source in all_targets(folder) if source.client == client)
 
 
-@pytest.mark.parametrize("client", ["deck", "vscode", "claude-code", "cursor", "opencode"])
+@pytest.mark.parametrize("client", ["deck", "vscode", "claude-code", "cursor", "opencode", "gemini"])
 @pytest.mark.parametrize("draft", [LOCAL, REMOTE])
 def test_the_server_gets_the_secret_and_no_file_does(tmp_path, home, client, draft):
     source = target(tmp_path, client)

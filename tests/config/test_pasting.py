@@ -56,16 +56,32 @@ def test_every_shape_gives_the_same_server(text):
 @pytest.mark.parametrize(
     ("text", "name", "words"),
     [
-        (r'"C:\Program Files\tide.exe" "D:\my data\" \\nas\x', "tide", [r"C:\Program Files\tide.exe", "D:\\my data\\", r"\\nas\x"]),
+        (
+            r'"C:\Program Files\tide.exe" "D:\my data\" \\nas\x',
+            "tide",
+            [r"C:\Program Files\tide.exe", "D:\\my data\\", r"\\nas\x"],
+        ),
         (r"python C:\tide\server.py .\new", "tide", ["python", r"C:\tide\server.py", r".\new"]),
         (r"node /my\ tide/dist/index.js", "my-tide", ["node", "/my tide/dist/index.js"]),
-        ("docker run -i -e K=$K ghcr.io/a/tide:1", "tide", ["docker", "run", "-i", "-e", "K=${env:K}", "ghcr.io/a/tide:1"]),
-        ("uvx mcp-server-tide --key <your key> '$1'", "tide", ["uvx", "mcp-server-tide", "--key", "<your key>", "$1"]),
-        ("uv --directory /x/tide run server.py", "tide", ["uv", "--directory", "/x/tide", "run", "server.py"]),
+        (
+            "docker run -i -e K=$K ghcr.io/a/tide:1",
+            "tide",
+            ["docker", "run", "-i", "-e", "K=${env:K}", "ghcr.io/a/tide:1"],
+        ),
+        (
+            "uvx mcp-server-tide --key <your key> '$1'",
+            "tide",
+            ["uvx", "mcp-server-tide", "--key", "<your key>", "$1"],
+        ),
+        (
+            "uv --directory /x/tide run server.py",
+            "tide",
+            ["uv", "--directory", "/x/tide", "run", "server.py"],
+        ),
         ("claude mcp add t -- run -e X=1 -- y", "t", ["run", "-e", "X=1", "--", "y"]),
         ("claude mcp add t docker run --env X=1 y", "t", ["docker", "run", "--env", "X=1", "y"]),
     ],
-)  # fmt: skip
+)
 def test_words_and_names(text, name, words):
     [draft] = drafts_from(text)
     assert (draft.name, [draft.command, *draft.args]) == (name, words)
