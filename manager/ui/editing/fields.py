@@ -87,19 +87,24 @@ class EntryFields(QWidget):
         self.headers.put(draft.headers)
         self.kind.buttons[list(_TRANSPORTS).index(draft.transport)].click()
 
+    def rebase(self, draft: Draft) -> None:
+        """Takes what has no field from `draft`, and leaves the fields as they are."""
+        self._given = draft
+
     def get(self) -> Draft:
         """Raises a DeckError for rows that contradict each other."""
-        given, transport = self._given, list(_TRANSPORTS)[self.kind.current]
-        draft = replace(given, name=_trimmed(self.name, given.name), transport=transport)
-        if transport != "stdio":
-            if given.transport == "stdio":
-                draft = replace(draft, command="", args=(), env={}, cwd="", env_file="")
-            return replace(draft, url=_trimmed(self.url, given.url), headers=self.headers.get())
-        if given.transport != "stdio":
-            draft = replace(draft, url="", headers={})
+        given = self._given
         unset = {name: None for name, value in given.env.items() if value is None}
+        draft = replace(given, name=_trimmed(self.name, given.name))
+        if (transport := list(_TRANSPORTS)[self.kind.current]) != "stdio":
+            url, headers = _trimmed(self.url, given.url), self.headers.get()
+            draft = replace(draft, command="", args=(), env={}, cwd="", env_file="")
+            return replace(draft, transport=transport, url=url, headers=headers)
         return replace(
             draft,
+            transport=transport,
+            url="",
+            headers={},
             command=_trimmed(self.command, given.command),
             args=self.args.get(),
             env={**unset, **self.env.get()},

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QComboBox
 
-from manager.base.errors import DeckError
 from manager.base.text import one_line
 from manager.config import catalog, trust
 from manager.config.editing import operations

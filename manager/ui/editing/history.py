@@ -1,9 +1,11 @@
 """Writes changes, shows their result in the window, and takes them back."""
 
 import asyncio
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from manager.base.errors import DeckError
 from manager.base.tasks import spawn
 from manager.base.text import short_path
 
@@ -14,8 +16,17 @@ if TYPE_CHECKING:
 _written: "WeakKeyDictionary[MainWindow, list[Change]]" = WeakKeyDictionary()
 
 
-async def write(window: "MainWindow", change: "Change", news: str) -> None:
+async def write(
+    window: "MainWindow", change: "Change", news: str, then: Callable[[], None] | None = None
+) -> None:
+    """If `then` fails, the file is put back."""
     await asyncio.to_thread(change.apply)
+    if then:
+        try:
+            await asyncio.to_thread(then)
+        except DeckError:
+            await asyncio.to_thread(change.undo)
+            raise
     _written.setdefault(window, []).append(change)
     await _show(window, change)
     window.notify(news, action_title="Undo", action=lambda: spawn(_undo(window, change)))

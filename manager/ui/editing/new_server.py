@@ -36,7 +36,9 @@ class NewServerDialog(SavingDialog):
         super().__init__(window, "New server", label(about, tone="dim", wrap=True), form, accept="Create")
         self.setObjectName("newServer")
         self._source = source
-        self._created: dict[Path, Draft] = {}  # so that a second try does not stumble on the first one's files
+        self._created: dict[
+            Path, Draft
+        ] = {}  # so that a second try does not stumble on the first one's files
         self.name.textChanged.connect(self._show_outcome)
         self.folder.textChanged.connect(self._show_outcome)
         self._show_outcome()

@@ -3,24 +3,23 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from manager.base.errors import DeckError
-from manager.base.tasks import spawn
 from manager.base.text import one_line
-from manager.config.editing import operations
 from manager.config.editing.draft import Draft
 from manager.config.editing.operations import Change
 from manager.config.model import ServerDefinition, Source
 from manager.ui import theme
+from manager.ui.editing import history
+from manager.ui.editing.entry_plan import EntryPlan, secrets_in
 from manager.ui.editing.fields import EntryFields
 from manager.ui.editing.paste_box import PasteBox
 from manager.ui.editing.preview import Preview
-from manager.ui.editing.saving_dialog import ChangeDialog, Destinations, Plan
+from manager.ui.editing.saving_dialog import ChangeDialog, Destinations
 from manager.ui.editing.trial import TrialView
 from manager.ui.widgets import column, label, row
 
@@ -36,8 +35,8 @@ class ServerDialog(ChangeDialog):
         self.paste = PasteBox()
         self.destination = Destinations(sources)
         self.fields = EntryFields(self.destination)
-        self.keep_out = QCheckBox()
-        self.keep_out.setChecked(True)
+        self.keep_out = QCheckBox("Keep secrets in the keychain, out of the file")
+        self._chose_for_secrets = False
         self.keep_out.hide()
         self.trial = TrialView()
         preview = Preview()
@@ -58,11 +57,12 @@ class ServerDialog(ChangeDialog):
         QWidget.setTabOrder(self.cancel_button, self.trial.button)
         self.resize(1040, 620)
         if edited:
+            self.paste.hide()
             self.fields.put(Draft.of(edited))
         self.paste.found.connect(self._take)
         self.fields.changed.connect(self.fields_changed)
         self.destination.currentIndexChanged.connect(self.fields_changed)
-        self.keep_out.toggled.connect(self.fields_changed)
+        self.keep_out.clicked.connect(self._choose_for_secrets)
         self.trial.button.clicked.connect(self._toggle_trial)
         self.finished.connect(self.paste.stop)
         self.finished.connect(self.trial.cancel)
@@ -72,16 +72,48 @@ class ServerDialog(ChangeDialog):
         super().fields_changed()
         self.trial.mark_outdated()
 
-    def plan(self) -> Plan:
+    def plan(self) -> EntryPlan:
         draft = self._launchable()
         if not draft.name:
             raise DeckError("Give the server a name.")
-        if self._edited:
-            return partial(operations.update, self._edited, draft)
-        return partial(operations.add, self.destination.source, draft)
+        secrets = secrets_in(draft.as_definition(self.destination.source))
+        self.keep_out.setVisible(bool(secrets))
+        if not self._chose_for_secrets:  # an edit of something else must not move what another client reads
+            self.keep_out.setChecked(bool(secrets - secrets_in(self._edited)))
+        return EntryPlan(draft, self.destination.source, self._edited, self.keep_out.isChecked())
+
+    async def save(self) -> None:
+        try:
+            change, store = await asyncio.to_thread(self.plan().with_secrets)
+            await history.write(self.main_window, change, self.news(change), store)
+        except DeckError as error:
+            if await self._caught_up():
+                raise DeckError(
+                    "The entry has changed in its file meanwhile, so nothing was written. "
+                    "The preview now shows what saving again would replace."
+                ) from error
+            raise
+
+    async def _caught_up(self) -> bool:
+        """Whether the edited entry is no longer what it was; if so, the edit now starts from the new one."""
+        if not (edited := self._edited):
+            return False
+        workspace = self.main_window.workspace
+        await workspace.reload()
+        current = next((each for each in workspace.catalog.servers if each.key == edited.key), edited)
+        if current.entry == edited.entry:
+            return False
+        self._edited = current
+        self.fields.rebase(Draft.of(current))
+        self.fields_changed()
+        return True
 
     def news(self, change: Change) -> str:
         return f"{'Saved' if self._edited else 'Added'} {one_line(change.name, 60)}."
+
+    def _choose_for_secrets(self) -> None:
+        self._chose_for_secrets = True
+        super().fields_changed()
 
     def _launchable(self) -> Draft:
         draft = self.fields.get()
@@ -91,10 +123,6 @@ class ServerDialog(ChangeDialog):
         return draft
 
     def _take(self, draft: Draft) -> None:
-        if self._edited:
-            kept = Draft.of(self._edited)
-            extra, inputs = {**kept.extra, **draft.extra}, (*kept.inputs, *draft.inputs)
-            draft = replace(draft, name=kept.name, disabled=kept.disabled, extra=extra, inputs=inputs)
         self.fields.put(draft if draft.name else replace(draft, name=self.fields.name.text()))
 
     def _toggle_trial(self) -> None:
