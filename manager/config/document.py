@@ -29,12 +29,21 @@ class Table(dict[str, object]):
         super().__init__()
         self.spans: dict[str, Span] = {}
         self.repeated: set[str] = set()  # keys given more than once; the last one counts
+        self.members: list[tuple[str, Span]] = []  # JSONC only: all, even those repeated or not kept
 
     def put(self, key: str, value: object, span: Span) -> None:
         if key in self:
             self.repeated.add(key)
         self[key] = value
         self.spans[key] = span
+
+
+class Items(list[object]):
+    """A JSONC list."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.spans: list[Span] = []
 
 
 class Number(str):

@@ -1,6 +1,7 @@
 """Tells a config's syntax from its content, since pasted text has no file name."""
 
 import re
+from typing import Literal, NamedTuple
 
 from manager.base.limits import MAX_NESTING
 from manager.config import jsonc
@@ -20,28 +21,44 @@ _TOML_COMMENTS = r"\s*+(?>(?:#[^\n]*+\s*+)*)"
 _TOML = re.compile(rf"{_TOML_COMMENTS}(?:\[\[?{_TOML_PATH}\]|{_TOML_PATH}=|\Z)")
 
 
+class Region(NamedTuple):
+    """The part of a text that holds its config."""
+
+    syntax: Literal["JSON", "TOML", "YAML", "link"]
+    start: int
+    end: int
+
+
 def parse(text: str, shape: Shape = True) -> object:
     """Offsets count in the whole of `text`. What `shape` does not ask for may be left out."""
+    syntax, start, end = locate(text)
+    # The other syntaxes are imported late: most people have only JSON.
+    if syntax == "YAML":
+        from manager.config import yaml_text
+
+        return yaml_text.parse(text, start, end)
+    if syntax == "link":
+        from manager.config import install_links
+
+        return install_links.parse(text[start:end].strip(), start)
+    if syntax == "TOML":
+        from manager.config import toml_text
+
+        return toml_text.parse(text, start, end)
+    return jsonc.parse(text, start, end, shape)
+
+
+def locate(text: str) -> Region:
     start, end = 0, len(text)
     for _ in range(MAX_NESTING):
-        # The other syntaxes are imported late: most people have only JSON.
         if opening := _FRONT_MATTER.match(text, start, end):
-            from manager.config import yaml_text
-
             closing = _FRONT_MATTER_END.search(text, opening.end(), end)
-            return yaml_text.parse(text, opening.end(), closing.start() if closing else end)
+            return Region("YAML", opening.end(), closing.start() if closing else end)
         if link := _INSTALL_LINK.match(text, start, end):
-            from manager.config import install_links
-
-            return install_links.parse(link[1].strip(), link.start(1))
-        if fenced := _first_fence(text, start, end):
-            start, end = fenced
-        elif _TOML.match(text, start, end):
-            from manager.config import toml_text
-
-            return toml_text.parse(text, start, end)
-        else:
-            return jsonc.parse(text, start, end, shape)
+            return Region("link", *link.span(1))
+        if not (fenced := _first_fence(text, start, end)):
+            return Region("TOML" if _TOML.match(text, start, end) else "JSON", start, end)
+        start, end = fenced
     raise TextError(start, TOO_DEEP)
 
 

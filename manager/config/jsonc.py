@@ -9,7 +9,7 @@ import re
 from functools import cache
 
 from manager.base.limits import MAX_NESTING
-from manager.config.document import ANY, TOO_DEEP, Number, Shape, Span, Table, TextError, last_written
+from manager.config.document import ANY, TOO_DEEP, Items, Number, Shape, Span, Table, TextError, last_written
 
 _SLICE = 65_536
 _BULK_FROM = 100_000  # below this size, compiling the bulk patterns costs more than they save
@@ -37,6 +37,11 @@ def parse(text: str, start: int = 0, end: int | None = None, shape: Shape = True
     return _Parser(text, start, len(text) if end is None else end).document(shape)
 
 
+def skip_gap(text: str, start: int, end: int) -> int:
+    """The offset of the next character that is neither blank nor part of a comment."""
+    return _Parser(text, start, end).skip_gap()
+
+
 @cache
 def _bulk_patterns() -> dict[str, re.Pattern[str]]:
     """By closer: a run of shallow, valid items of a container, each with its comma."""
@@ -59,7 +64,11 @@ class _Parser:
         self._text = text
         self._start = self._at = start
         self._end = end
-        self._bulk = _bulk_patterns() if end - start > _BULK_FROM else None
+        self._large = end - start > _BULK_FROM
+
+    def skip_gap(self) -> int:
+        self._next()
+        return self._at
 
     def document(self, shape: Shape) -> object:
         first = self._next()
@@ -112,10 +121,11 @@ class _Parser:
 
     def _container(self, closer: str, shape: Shape, depth: int) -> object:
         """Reads up to and past `closer`, which is empty for members without braces."""
-        table, items = Table(), []
+        table, items = Table(), Items()
         if closer == "]" and shape is not True:
             shape = False
-        bulk = self._bulk if shape is False and depth + _BULK_DEPTH <= MAX_NESTING else None
+        skims = self._large and shape is False and depth + _BULK_DEPTH <= MAX_NESTING
+        bulk = _bulk_patterns() if skims else None
         while True:
             if bulk and (run := bulk[closer].match(self._text, self._at, min(self._at + _SLICE, self._end))):
                 self._at = run.end()
@@ -126,7 +136,9 @@ class _Parser:
             if closer != "]":
                 self._member(table, shape, depth)
             elif shape:
+                start = self._at
                 items.append(self._value(shape, depth))
+                items.spans.append(Span(start, start, self._at))
             else:
                 self._value(shape, depth)
             char = self._next()
@@ -146,8 +158,11 @@ class _Parser:
         self._next()
         value_start = self._at
         value = self._value(inner, depth)
-        if inner is not False:
-            table.put(key, value, Span(start, value_start, self._at))
+        if shape is not False:
+            span = Span(start, value_start, self._at)
+            table.members.append((key, span))
+            if inner is not False:
+                table.put(key, value, span)
 
     def _key(self) -> str:
         if plain := _plain_key(self._text, self._at, self._end):
