@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,8 +12,10 @@ from manager.base.text import count
 from manager.cli.options import config_option, json_option
 from manager.cli.output import say, say_json, warn
 from manager.config.catalog import load_catalog
-from manager.config.checks import Finding, check
 from manager.config.model import EXAMPLES, spelled_out
+
+if TYPE_CHECKING:
+    from manager.config.checks import Finding
 
 
 @click.command("check")
@@ -20,6 +23,8 @@ from manager.config.model import EXAMPLES, spelled_out
 @json_option
 def command(config_files: tuple[Path, ...], as_json: bool) -> None:
     """Find faults in configs, with file and line. Runs nothing."""
+    from manager.config.checks import check  # late: `--help` imports this module
+
     catalog = load_catalog(Path.cwd(), config_files)
     catalog.require_readable()
     findings = check(catalog, Path.cwd(), _find_program)
@@ -35,7 +40,7 @@ def command(config_files: tuple[Path, ...], as_json: bool) -> None:
 
 
 def _find_program(program: str, cwd: Path, path: str | None) -> None:
-    from manager.process.lookup import resolve  # late: `--help` imports this module
+    from manager.process.lookup import resolve
 
     # With a PATH of its own, a launch never asks the login shell for one.
     resolve(
@@ -43,7 +48,7 @@ def _find_program(program: str, cwd: Path, path: str | None) -> None:
     )
 
 
-def _lines(finding: Finding) -> str:
+def _lines(finding: "Finding") -> str:
     about = f"{finding.server}: " if finding.server and f'"{finding.server}"' not in finding.message else ""
     first = spelled_out(f"{finding.path}:{finding.line}: {finding.severity}: {about}{finding.message}")
     return f"{first}\n  Fix: {spelled_out(finding.fix)}" if finding.fix else first

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -22,6 +23,7 @@ from manager.config.variables import client_title, references, secret_reference,
 Severity = Literal["error", "warning"]
 # Given a command, its folder and its own PATH if it has one; raises a DeckError that says what is wrong.
 FindProgram = Callable[[str, Path, str | None], None]
+_WhyNot = Callable[[str, Path, str | None], str | None]
 _Fault = tuple[Place | None, str, str, Severity]
 
 
@@ -45,15 +47,24 @@ def check(catalog: Catalog, folder: Path, find_program: FindProgram) -> list[Fin
         if fault.source.path
     ]
     lines = ValueLines()
+
+    @cache  # most servers share a few programs
+    def why_not(command: str, cwd: Path, path: str | None) -> str | None:
+        try:
+            find_program(command, cwd, path)
+        except DeckError as error:
+            return str(error).replace(command, mask_args([command])[0])
+        return None
+
     for server in catalog.servers:
         if path := server.source.path:
-            for place, message, fix, severity in _faults(server, folder, find_program):
+            for place, message, fix, severity in _faults(server, folder, why_not):
                 name = server.name if place else None
                 found.append(Finding(path, lines.of(server, place), name, message, fix, severity))
     return sorted(dict.fromkeys(found), key=lambda finding: (finding.path, finding.line))
 
 
-def _faults(server: ServerDefinition, folder: Path, find_program: FindProgram) -> Iterator[_Fault]:
+def _faults(server: ServerDefinition, folder: Path, why_not: _WhyNot) -> Iterator[_Fault]:
     yield from _credentials(server)
     if server.disabled:
         return
@@ -75,7 +86,7 @@ def _faults(server: ServerDefinition, folder: Path, find_program: FindProgram) -
     if server.transport != "stdio":
         yield from _remote(texts)
     else:
-        yield from _process(server, texts, find_program if runs_here else None)
+        yield from _process(server, texts, why_not if runs_here else None)
 
 
 def _credentials(server: ServerDefinition) -> Iterator[_Fault]:
@@ -116,19 +127,17 @@ def _remote(texts: dict[str, str]) -> Iterator[_Fault]:
         yield ("url",), "The URL does not start with http:// or https://.", "Give the whole address.", "error"
 
 
-def _process(
-    server: ServerDefinition, texts: dict[str, str], find_program: FindProgram | None
-) -> Iterator[_Fault]:
-    """With no `find_program`, the server runs on another machine, whose files cannot be seen."""
+def _process(server: ServerDefinition, texts: dict[str, str], why_not: _WhyNot | None) -> Iterator[_Fault]:
+    """With no `why_not`, the server runs on another machine, whose files cannot be seen."""
     base = server.folder or Path.home()
     command, cwd = texts["command"], base / texts["cwd"]
     args = [texts[f"args[{index}]"] for index in range(len(server.args))]
     env = {name: texts.get(f"env.{name}") for name in server.env}
     found = launch_findings(command, args, cwd, env)
     for each in found:
-        if find_program or not each.kind.endswith("-missing"):
+        if why_not or not each.kind.endswith("-missing"):
             yield each.place, each.cause.replace(UNKNOWN, "…"), each.fix.replace(UNKNOWN, "…"), "error"
-    if not find_program:
+    if not why_not:
         return
     env_file = base / texts["envFile"]
     if texts["envFile"] and UNKNOWN not in str(env_file) and not os.path.exists(env_file):  # noqa: PTH110
@@ -143,10 +152,7 @@ def _process(
         path = f"{os.environ.get('PATH', '')}{os.pathsep}{path}"
     if UNKNOWN in f"{command}{cwd}{path}" or any(each.place[0] in ("command", "cwd") for each in found):
         return
-    try:
-        find_program(command, cwd, path)
-    except DeckError as error:
-        message = str(error).replace(command, mask_args([command])[0])
+    if message := why_not(command, cwd, path):
         yield ("command",), message, "Install it, or give the full path of a program that can run.", "error"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 
 from manager.base.text import one_line
 from manager.config.clients import CLIENTS
@@ -49,6 +50,7 @@ def key_faults(server: ServerDefinition) -> Iterator[tuple[Place | None, str, st
         yield ("url",), f"{title} cannot connect over SSE.", "Use the server's streamable HTTP address."
 
 
+@lru_cache(maxsize=256)
 def _meant(key: str) -> str | None:
     if key in ("description", "name", "timeout", "tools", "comment", "comments"):
         return None
