@@ -1,25 +1,32 @@
-"""The write that the server dialog asks for, with its secrets kept out of the file."""
+"""The write of a whole entry, with its secrets kept out of the file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from PySide6.QtWidgets import QCheckBox
 
 from manager.config import new_secrets
-from manager.config.editing import backups, operations
+from manager.config.editing import backups
 from manager.config.editing.draft import Draft
 from manager.config.editing.operations import Change
 from manager.config.model import ServerDefinition, Source
 
 
 def secrets_in(definition: ServerDefinition | None) -> set[str]:
-    found = new_secrets.literals(definition) if definition else ()
-    return {literal.text[literal.start : literal.end] for literal in found}
+    return {secret.value for secret in new_secrets.credentials(definition)} if definition else set()
+
+
+def secrets_choice() -> QCheckBox:
+    choice = QCheckBox("Keep secrets out of the file, where that is possible")
+    choice.setChecked(True)
+    return choice
 
 
 @dataclass(frozen=True)
 class EntryPlan:
     draft: Draft
     source: Source
-    edited: ServerDefinition | None
+    change_for: Callable[[Draft], Change]
     keep_secrets_out: bool
 
     def __call__(self) -> Change:
@@ -27,19 +34,18 @@ class EntryPlan:
 
     def with_secrets(self) -> tuple[Change, Callable[[], None] | None]:
         """The change, and what stores its secrets once it is written. Blocks on the disk and keychain."""
-        if not self.keep_secrets_out:
-            return self._change(self.draft), None
-        protected = new_secrets.protect(self.draft, self.source)
-        change = self._change(protected.draft)
+        as_given = self.change_for(self.draft)
+        secrets = secrets_in(self.draft.as_definition(self.source))
+        if not (self.keep_secrets_out and secrets):
+            return as_given, None
+        protected = new_secrets.protect(replace(self.draft, name=as_given.name), self.source)
+        change = self.change_for(protected.draft)
         change.notes = (*protected.notes, *change.notes)
-        literal = [secrets_in(each.as_definition(self.source)) for each in (self.draft, protected.draft)]
 
         def store() -> None:
             protected.store()
-            for moved in literal[0] - literal[1]:
-                backups.delete_holding(moved)
+            for secret in secrets - secrets_in(protected.draft.as_definition(self.source)):
+                if secret.encode() in (change.before or b""):
+                    backups.delete_holding(secret)
 
         return change, store
-
-    def _change(self, draft: Draft) -> Change:
-        return operations.update(self.edited, draft) if self.edited else operations.add(self.source, draft)

@@ -15,6 +15,7 @@ from manager.config.editing.draft import Draft
 from manager.config.editing.operations import Change
 from manager.config.model import ServerDefinition, Source
 from manager.ui.editing import history
+from manager.ui.editing.entry_plan import EntryPlan, secrets_choice, secrets_in
 from manager.ui.editing.new_server import NewServerDialog
 from manager.ui.editing.one_field_dialog import OneFieldDialog
 from manager.ui.editing.rows import Line
@@ -78,15 +79,33 @@ async def copy_to(window: "MainWindow", definition: ServerDefinition) -> None:
         "You have not trusted this project's entry. In a file of your own it starts without a question, "
         "so read it first."
     )
-    await OneFieldDialog(
+    keep_out = secrets_choice()
+
+    def plan() -> Plan:
+        change_for = partial(_copied, definition, files.source)
+        return EntryPlan(Draft.of(definition), files.source, change_for, keep_out.isChecked())
+
+    dialog = OneFieldDialog(
         window,
         f"Copy {_name(definition)} to another file",
         ("Copy to", files),
-        plan=lambda: partial(operations.copy_to, definition, files.source),
+        plan=plan,
         accept="Copy",
         news=f"Copied {_name(definition)}.",
         remark="" if await asyncio.to_thread(trust.is_trusted, definition) else caution,
-    ).ask()
+    )
+    if secrets_in(definition):
+        dialog.buttons.insertWidget(0, keep_out)
+        keep_out.toggled.connect(dialog.fields_changed)
+    await dialog.ask()
+
+
+def _copied(definition: ServerDefinition, source: Source, draft: Draft) -> Change:
+    """With the draft's values, in which secrets may have become references."""
+    values = replace(
+        definition, args=draft.args, env=draft.env, url=draft.url, headers=draft.headers, inputs=draft.inputs
+    )
+    return operations.copy_to(values, source)
 
 
 async def move_secret(window: "MainWindow", definition: ServerDefinition) -> None:
@@ -96,7 +115,7 @@ async def move_secret(window: "MainWindow", definition: ServerDefinition) -> Non
         return
     choice = QComboBox()
     choice.setAccessibleName("Secret to move out")
-    choice.addItems([one_line(secret.name, 80) for secret in secrets])
+    choice.addItems([one_line(f"In {secret.label}", 80) for secret in secrets])
     await OneFieldDialog(
         window,
         f"Move a secret out of {_name(definition)}",

@@ -14,6 +14,7 @@ from manager.config.editing.operations import Change
 from manager.config.model import Source
 from manager.ui.dialogs import Dialog
 from manager.ui.editing import history
+from manager.ui.editing.entry_plan import EntryPlan
 from manager.ui.editing.preview import Preview
 from manager.ui.widgets import label
 
@@ -89,8 +90,12 @@ class ChangeDialog(SavingDialog):
         self._pause.start()
 
     async def save(self) -> None:
-        change = await asyncio.to_thread(self.plan())
-        await history.write(self.main_window, change, self.news(change))
+        plan = self.plan()
+        if isinstance(plan, EntryPlan):
+            change, store = await asyncio.to_thread(plan.with_secrets)
+        else:
+            change, store = await asyncio.to_thread(plan), None
+        await history.write(self.main_window, change, self.news(change), store)
 
     def _stop_preview(self) -> None:
         self._pause.stop()

@@ -1,21 +1,21 @@
 """Adds a server or edits one: the form on the left, what saving and starting it would do on the right."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from manager.base.errors import DeckError
 from manager.base.text import one_line
+from manager.config.editing import operations
 from manager.config.editing.draft import Draft
 from manager.config.editing.operations import Change
 from manager.config.model import ServerDefinition, Source
 from manager.ui import theme
-from manager.ui.editing import history
-from manager.ui.editing.entry_plan import EntryPlan, secrets_in
+from manager.ui.editing.entry_plan import EntryPlan, secrets_choice, secrets_in
 from manager.ui.editing.fields import EntryFields
 from manager.ui.editing.paste_box import PasteBox
 from manager.ui.editing.preview import Preview
@@ -35,7 +35,7 @@ class ServerDialog(ChangeDialog):
         self.paste = PasteBox()
         self.destination = Destinations(sources)
         self.fields = EntryFields(self.destination)
-        self.keep_out = QCheckBox("Keep secrets in the keychain, out of the file")
+        self.keep_out = secrets_choice()
         self._chose_for_secrets = False
         self.keep_out.hide()
         self.trial = TrialView()
@@ -45,9 +45,11 @@ class ServerDialog(ChangeDialog):
         form.setWidget(self.fields)
         caption = label("CHANGE TO THE FILE", tone="dim", font=theme.font(11, bold=True))
         outcome = column(caption, preview, self.keep_out, self.trial)
-        outcome.setStretchFactor(preview, 2)
+        outcome.setStretchFactor(preview, 4)
         outcome.setStretchFactor(self.trial, 3)
-        body = row(column(self.paste, form, spacing=12), outcome, spacing=16)
+        entry = column(self.paste, form, spacing=12)
+        entry.setStretchFactor(form, 1)
+        body = row(entry, outcome, spacing=16)
         body.setStretch(0, 4)
         body.setStretch(1, 3)
         heading = f"Edit {one_line(edited.name, 60)}" if edited else "Add a server"
@@ -80,12 +82,13 @@ class ServerDialog(ChangeDialog):
         self.keep_out.setVisible(bool(secrets))
         if not self._chose_for_secrets:  # an edit of something else must not move what another client reads
             self.keep_out.setChecked(bool(secrets - secrets_in(self._edited)))
-        return EntryPlan(draft, self.destination.source, self._edited, self.keep_out.isChecked())
+        source, edited = self.destination.source, self._edited
+        change_for = partial(operations.update, edited) if edited else partial(operations.add, source)
+        return EntryPlan(draft, source, change_for, self.keep_out.isChecked())
 
     async def save(self) -> None:
         try:
-            change, store = await asyncio.to_thread(self.plan().with_secrets)
-            await history.write(self.main_window, change, self.news(change), store)
+            await super().save()
         except DeckError as error:
             if await self._caught_up():
                 raise DeckError(
