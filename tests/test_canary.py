@@ -79,7 +79,6 @@ def test_on_the_command_line(config, home):
     assert_nothing_was_kept(home)
 
 
-@pytest.mark.xfail(strict=True, reason="`call` prints a protocol error unmasked")
 def test_in_a_protocol_error_on_the_command_line(config):
     refused = run_deck("call", "leaky", "error", "--config", config, *INPUTS)
     assert "leak<" in refused.stderr

@@ -37,7 +37,7 @@ def command(
             tool = next((tool for tool in await server.tools.get() if tool.name == tool_name), None)
             arguments = given | parse_assignments(tool.input_schema if tool else {}, assignments)
         # An unlisted tool is called all the same: how a server answers that is worth testing too.
-        status = await finish_call(server.call_tool(tool_name, arguments), as_json=as_json)
+        status = await finish_call(server.call_tool(tool_name, arguments), server.masker, as_json=as_json)
         names = [tool.name for tool in server.tools.items or ()] if status else []
         if names and tool_name not in names:
             near = difflib.get_close_matches(tool_name, names, n=1)

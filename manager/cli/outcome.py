@@ -5,6 +5,7 @@ import time
 from typing import assert_never
 
 from manager.base.errors import ServerError
+from manager.base.masking import Masker
 from manager.base.text import one_line
 from manager.cli.output import warn
 from manager.cli.results import print_result
@@ -14,9 +15,9 @@ from manager.workspace.call import Answered, Call, Cancelled, Lost, Refused
 PROGRESS_EVERY_SECONDS = 1
 
 
-async def finish_call(call: Call, *, as_json: bool) -> int:
+async def finish_call(call: Call, masker: Masker, *, as_json: bool) -> int:
     if sys.stderr.isatty():
-        _print_progress(call)
+        _print_progress(call, masker)
     try:
         outcome = await call.wait()
     finally:
@@ -29,9 +30,9 @@ async def finish_call(call: Call, *, as_json: bool) -> int:
                 warn("The tool reported an error.")
             return int(is_error)
         case Refused(code, message, error):
-            warn(f"Protocol error {code}: {message}")
+            warn(masker.mask(f"Protocol error {code}: {message}"))
             if data := members(error).get("data"):
-                warn(bytes(data).decode(errors="replace"))
+                warn(masker.mask(bytes(data).decode(errors="replace")))
             return 1
         case Lost(reason, stderr):
             raise ServerError("\n  ".join([reason, *stderr.splitlines()]))
@@ -41,7 +42,7 @@ async def finish_call(call: Call, *, as_json: bool) -> int:
             assert_never(outcome)
 
 
-def _print_progress(call: Call) -> None:
+def _print_progress(call: Call, masker: Masker) -> None:
     due = time.monotonic() + PROGRESS_EVERY_SECONDS
 
     def show() -> None:
@@ -49,6 +50,6 @@ def _print_progress(call: Call) -> None:
         if call.progress and not call.outcome and time.monotonic() >= due:
             due = time.monotonic() + PROGRESS_EVERY_SECONDS
             total = f" of {call.progress.total:g}" if call.progress.total else ""
-            warn(f"{call.progress.done:g}{total} {one_line(call.progress.message)}")
+            warn(f"{call.progress.done:g}{total} {one_line(masker.mask(call.progress.message))}")
 
     call.changed.connect(show)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
-from manager.base.errors import ServerError
+from manager.base.errors import DeckError, ServerError
 from manager.cli.connected import ERAS, Target
 from manager.cli.output import warn
 from manager.client.diagnosis import Diagnosis
@@ -101,6 +101,9 @@ async def _start_and_work(
     except ServerError:
         if isinstance(server.state, Failed):
             raise ServerError(f"{server.name}: {server.state.diagnosis}") from None
+        raise
+    except DeckError as error:
+        error.args = (server.masker.mask(str(error)),)
         raise
 
 

@@ -84,8 +84,10 @@ class Recorder:
         return self._shown([*self._tail, unfinished] if unfinished else [*self._tail])[-TAIL_LINES:]
 
     def stdout_noise(self) -> list[str]:
-        """The first lines on stdout that were neither MCP nor blank."""
-        return self._shown(self._noise)
+        """The first lines on stdout that were neither MCP nor blank, the latest, and a waiting prompt."""
+        prompt = self._stdout.unfinished[:_KEPT_BYTES]
+        waiting = bool(prompt.strip()) and not prompt.lstrip().startswith((b"{", b"["))
+        return self._shown([*self._noise, prompt] if waiting else self._noise)
 
     def _record_stderr(self, lines: list[Line]) -> None:
         if lines:
@@ -126,8 +128,8 @@ class Recorder:
             if not found:
                 texts.append(line)
                 by_line.append(None)
-                if len(self._noise) < NOISE_LINES and direction == FROM_SERVER and line[:100].strip():
-                    self._noise.append(line[:_KEPT_BYTES])
+                if direction == FROM_SERVER and line[:100].strip():
+                    self._noise[NOISE_LINES - 1 :] = [line[:_KEPT_BYTES]]
         return texts, by_line, messages
 
     def _learn_secrets(self, messages: list[Message]) -> None:

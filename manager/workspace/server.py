@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from manager.base.events import Event
+from manager.base.masking import Masker
 from manager.base.tasks import spawn
 from manager.client.connection import Era
 from manager.config.model import ServerDefinition
@@ -58,6 +59,10 @@ class Server:
     @property
     def process(self) -> ServerProcess | None:
         return self.run.connection.link.process if self.run else None
+
+    @property
+    def masker(self) -> Masker:
+        return self.run.masker if self.run else Masker()
 
     @property
     def era(self) -> Era:
