@@ -38,7 +38,13 @@ def test_noise_is_recorded_and_messages_still_arrive(store, recorder):
     messages = recorder.from_server(b"\r\n".join([*noise, line(id=1, result={})]))
     assert [(message.id, bytes(message.result)) for message in messages] == [(1, b"{}")]
     assert [record.kind for record in records(store)] == ["stdout"] * len(noise) + ["response"]
-    assert recorder.stdout_noise() == ["Welcome!", "caf\ufffd", '{"method":"GET","id":1}', "[]", "42"]
+    assert recorder.stdout_noise() == [
+        "Welcome!",
+        "caf\ufffd",
+        '{"method":"GET","id":1}',
+        "[]",
+        '{"jsonrpc":"2.0"}',
+    ]
 
 
 @pytest.mark.parametrize(
