@@ -38,6 +38,7 @@ class SavingDialog(Dialog):
 
     def accept(self) -> None:
         if self.accept_button.isEnabled():
+            self.error.hide()
             self._set_busy(True)
             spawn(self._save_and_close())
 
