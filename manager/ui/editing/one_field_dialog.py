@@ -30,10 +30,10 @@ class OneFieldDialog(ChangeDialog):
     ) -> None:
         form, preview = Form(), Preview()
         form.add(*field)
-        preview.diff.setMinimumSize(640, 220)
         remarks: list[QWidget] = [label(remark, tone="dim", wrap=True)] if remark else []
         super().__init__(window, heading, *remarks, form, preview, preview=preview, accept=accept)
         self.setObjectName("change")
+        self.resize(700, 480)
         self.field = field[1]
         self._plan, self._news = plan, news
         changed = self.field.textChanged if isinstance(self.field, Line) else self.field.currentIndexChanged

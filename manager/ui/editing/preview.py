@@ -1,5 +1,6 @@
 """What a change would do to a file."""
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -27,6 +28,10 @@ class Preview(QWidget):
         self.notes = label(tone="warn", font=theme.font(12), wrap=True)
         self.notes.hide()
         self.setLayout(column(self.diff, self.notes))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._colours.rehighlight()
 
     def show_change(self, diff: str, notes: list[str]) -> None:
         lines = printable(diff[:_SHOWN_CHARACTERS]).splitlines()
