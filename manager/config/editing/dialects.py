@@ -19,6 +19,7 @@ class Dialect:
     env_key: str = "env"
     headers_key: str = "headers"
     command_is_list: bool = False
+    is_layered: bool = False  # an entry with no command or URL amends one of another file
     names_variables: bool = False  # in keys of their own, never inside a string
     has_cwd: bool = False
     has_env_file: bool = False
@@ -68,7 +69,7 @@ DIALECTS = {
                 timeout=_SECONDS, keys=("autoApprove",)),
         Dialect("opencode", ("mcp",), {"stdio": "local", "http": "remote", "sse": "remote"},
                 env_key="environment", command_is_list=True, has_cwd=True, switch=_ENABLED,
-                timeout=_MILLISECONDS, keys=("oauth",)),
+                is_layered=True, timeout=_MILLISECONDS, keys=("oauth",)),
     )
 }  # fmt: skip
 

@@ -63,7 +63,7 @@ class _Writer:
         rest = self._text[rest_start:close]
         if not spans:
             lead, indent, rest = self._open_up(start, rest, new)
-        elif "\n" in parts[-1].lead or "\n" in parts[0].lead:
+        elif any("\n" in part.lead or "//" in part.tail for part in parts):
             indent = self._indent_at(spans[-1].start)
             lead = self._newline + indent
         else:

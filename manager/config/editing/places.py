@@ -22,7 +22,7 @@ def map_for_new_entry(source: Source, file: ConfigFile) -> Keys:
     if source.client == "vscode" and file.path.name == "settings.json":
         usual = ("mcp", "servers")
     usual = usual or DIALECTS[source.client].root
-    if source.client in _ONE_MAP_ONLY:
+    if source.client in _ONE_MAP_ONLY or file.path.suffix == ".toml":
         return usual
     try:
         maps = find_maps(file.text)

@@ -66,6 +66,8 @@ def _edited(text: str, difference: Difference, newline: str) -> str:
         for key, item in value.items():  # an empty table keeps its header
             text = _edited(text, Difference("insert", (*path, key), item), newline)
         return text
+    if kind == "replace" and value == {} and len(path) == 1:  # the last server has gone
+        return _deleted(text, [statement for statement in own if statement.path != path])
     text = _deleted(text, own)
     return text if kind == "delete" else _edited(text, Difference("insert", path, value), newline)
 

@@ -46,6 +46,10 @@ def _edited(text: str, difference: Difference, newline: str) -> str:
         lines = "".join(_block(name, item, indent, newline) for name, item in value.items())
         after = _line_end(text, end)
         return text[: node.start_mark.index].rstrip(" ") + text[end:after] + lines + text[after:]
+    if in_block_map and _is_block(node) and node.start_mark.line > key.start_mark.line:
+        colon = text.index(":", key.end_mark.index) + 1
+        comments = text[colon : _line_start(text, node.start_mark.index)]
+        return f"{text[:colon]} {_inline(value)}{comments}{text[_line_end(text, end) :]}"
     if in_block_map and (_is_block(node) or node.start_mark.index == end):
         return f"{text[: key.end_mark.index]}: {_inline(value)}{text[end:]}"
     return text[: node.start_mark.index] + _inline(value) + text[end:]
