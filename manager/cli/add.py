@@ -36,6 +36,7 @@ _USAGE = "Give NAME -- COMMAND..., NAME URL, --paste TEXT or --from SERVER: one 
 @click.option("--from", "original", metavar="SERVER", help="Copy this server's entry.")
 @click.option("--to", metavar="SOURCE", help="Write to this client's file instead of MCP Deck's own.")
 @click.option("--config", metavar="FILE", type=click.Path(path_type=Path), help="Write to this file.")
+@click.option("--literal-secrets", is_flag=True, help="Write secrets as given, not references to them.")
 @click.option("--dry-run", is_flag=True, help="Print the change as a diff and write nothing.")
 def command(
     name: str | None,
@@ -44,6 +45,7 @@ def command(
     original: str | None,
     to: str | None,
     config: Path | None,
+    literal_secrets: bool,
     dry_run: bool,
     **settings: Any,
 ) -> None:
@@ -65,7 +67,10 @@ def command(
     drafts = [_with_settings(draft, **settings) for draft in _drafts(name, target, paste, copied)]
     if target and not drafts[0].cwd and source.folder != Path.cwd() and any(map(_is_here, target)):
         drafts = [replace(drafts[0], cwd=str(Path.cwd()))]
-    protected = [new_secrets.protect(draft, source) for draft in drafts]
+    protected = [
+        new_secrets.Protected(draft) if literal_secrets else new_secrets.protect(draft, source)
+        for draft in drafts
+    ]
     # Each is tried before any is written, so that a name that is taken leaves the file as it was.
     if len({draft.name for draft in drafts}) < len(drafts):
         raise DeckError("The text holds two servers of one name. Paste them one at a time.")

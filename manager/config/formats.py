@@ -56,13 +56,13 @@ def locate(text: str) -> Region:
             return Region("YAML", opening.end(), closing.start() if closing else end)
         if link := _INSTALL_LINK.match(text, start, end):
             return Region("link", *link.span(1))
-        if not (fenced := _first_fence(text, start, end)):
+        if not (fenced := first_fence(text, start, end)):
             return Region("TOML" if _TOML.match(text, start, end) else "JSON", start, end)
         start, end = fenced
     raise TextError(start, TOO_DEEP)
 
 
-def _first_fence(text: str, start: int, end: int) -> tuple[int, int] | None:
+def first_fence(text: str, start: int, end: int) -> tuple[int, int] | None:
     """The bounds of its content. An unclosed fence runs to the end."""
     openings = [match for mark in ("```", "~~~") if (match := _fence_opening(text, mark, start, end))]
     if not openings:

@@ -1,7 +1,7 @@
 """Keeps literal secrets out of an entry that is about to be written."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,8 +19,8 @@ from manager.config.variables import client_title, references, references_in, se
 
 class Protected(NamedTuple):
     draft: Draft
-    store: Callable[[], None]  # to call once the entry is written; blocks on the keychain
-    notes: list[str]
+    store: Callable[[], None] = lambda: None  # to call once the entry is written; blocks on the keychain
+    notes: Sequence[str] = ()
 
 
 def credentials(server: ServerDefinition) -> list[LiteralSecret]:
@@ -44,15 +44,21 @@ def protect(draft: Draft, source: Source) -> Protected:
     notes = []
     for secret in reversed(found):  # from the end, so that earlier offsets hold
         reference = _free_reference(secret, draft, source.client, used)
-        if not reference or not has_keychain:
-            why = f"{title} cannot refer to it there" if has_keychain else "there is no system keychain"
+        if not reference:
+            why = f"{title} cannot refer to it there"
             notes.append(f"The secret in {secret.label} goes into the file as given, because {why}.")
             continue
         used.add(reference)
         kept[reference] = secret.value
         draft = secret.replaced(draft, reference)
-        notes.append(f"The secret in {secret.label} goes to the keychain, and the file gets {reference}.")
         [variable] = references_in(reference, source.client)
+        if has_keychain:
+            notes.append(f"The secret in {secret.label} goes to the keychain, and the file gets {reference}.")
+        else:
+            notes.append(
+                f"The file gets {reference} for the secret in {secret.label}. There is no system keychain, "
+                "so MCP Deck forgets the value when it exits, and will ask for it."
+            )
         if variable.kind == "input":
             declared = InputDefinition(variable.name, description=secret.name, password=True)
             draft = replace(draft, inputs=(*draft.inputs, declared))

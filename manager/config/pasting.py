@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from manager.base.errors import DeckError
+from manager.base.limits import MAX_PASTE_CHARACTERS
 from manager.base.text import count
 from manager.config import add_lines, formats, jsonc, shell_words
 from manager.config.document import Lines, TextError
@@ -15,7 +16,6 @@ from manager.config.model import Source
 from manager.config.programs import is_url, program_name, suggested_name
 from manager.config.reader import read_text
 
-MAX_PASTE_CHARACTERS = 1_000_000
 _UNNAMED = "pasted entry"
 _JSON = re.compile(r"""[{\[]|/[/*]|["'“][^"'”\n]*+["'”]\s*+:""")
 _TOML_OR_YAML = re.compile(
@@ -43,7 +43,7 @@ def drafts_from(text: str) -> list[Draft]:
 
 def _unwrapped(text: str) -> str:
     """Without its fence or backticks. What is left stays on its line."""
-    if not text.lstrip().startswith("---") and (fenced := formats._first_fence(text, 0, len(text))):
+    if not text.lstrip().startswith("---") and (fenced := formats.first_fence(text, 0, len(text))):
         start, end = fenced
         return "\n" * text.count("\n", 0, start) + text[start:end]
     inline = re.fullmatch(r"(\s*+)`++([^`]++)`++\s*+", text)

@@ -72,10 +72,13 @@ def test_a_dry_run_shows_the_diff_without_the_secret_and_writes_nothing(deck, ho
     assert not [path for path in home.rglob("*") if path.is_file()]
 
 
-def test_with_no_keychain_it_says_that_the_secret_is_in_the_file(deck):
-    done = deck("add", "s", "--env", f"API_KEY={SECRET}", "--", "x")
-    assert "API_KEY" in done.stderr and "as given" in done.stderr
-    assert SECRET not in done.stdout + done.stderr
+def test_with_no_keychain_a_secret_still_stays_out_of_the_file_unless_asked_for(home):
+    own = home / "deck" / "mcp.json"
+    done = run_deck("add", "s", "--env", "API_KEY=sk-test-4f1c9a7e", "--", "server")
+    assert "no system keychain" in done.stderr and "sk-test-4f1c9a7e" not in done.stderr
+    assert "${secrets.S_API_KEY}" in own.read_text() and "sk-test-4f1c9a7e" not in own.read_text()
+    run_deck("add", "t", "--literal-secrets", "--env", "API_KEY=sk-test-4f1c9a7e", "--", "server")
+    assert "sk-test-4f1c9a7e" in own.read_text()
 
 
 @pytest.mark.parametrize(
