@@ -13,7 +13,7 @@ from manager.config.editing.config_file import ConfigFile
 from manager.config.editing.dialects import dialect_of
 from manager.config.editing.draft import Draft
 from manager.config.editing.entry_writer import written
-from manager.config.editing.secrets import LiteralSecret, literal_secrets
+from manager.config.editing.secrets import LiteralSecret, literal_secrets, variable_name
 from manager.config.editing.values import MISSING, Keys, Step, plain
 from manager.config.entries import amended
 from manager.config.model import InputDefinition, ServerDefinition, Source
@@ -67,11 +67,14 @@ class EntryMap:
         names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
         return next(name for name in names if self.file.get((*self.path, name)) is MISSING)
 
-    def free_variable(self, secret: LiteralSecret) -> str:
+    def free_variable(self, server: str, secret: LiteralSecret) -> str:
         """A name that no reference in the file uses yet: that one may stand for another value."""
         if self.dialect.names_variables:
             return secret.name
-        names = (secret.name if number == 1 else f"{secret.name}_{number}" for number in count(1))
+        # With the server's name, so that a TOKEN in the person's environment does not take its place.
+        prefix = variable_name(f"{server}_".upper())
+        wanted = prefix + secret.name.upper().removeprefix(prefix)
+        names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
         written_now = repr([self.file.get(self.path), self.file.get(places.inputs_path(self.path))])
         known = written_now.upper().replace("-", "_")
         return next(

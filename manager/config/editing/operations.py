@@ -13,7 +13,7 @@ from manager.config.editing.entry_writer import named_variable
 from manager.config.editing.secrets import LiteralSecret, literal_secrets
 from manager.config.editing.values import MISSING, Step, plain
 from manager.config.model import InputDefinition, ServerDefinition, Source
-from manager.config.variables import secret_reference
+from manager.config.variables import references_in, secret_reference
 
 __all__ = [
     "Change", "LiteralSecret", "add", "can_disable", "copy_to", "duplicate", "literal_secrets",
@@ -81,7 +81,7 @@ def move_secret(definition: ServerDefinition, secret: LiteralSecret) -> Change:
     dialect = servers.dialect
     if secret not in literal_secrets(definition):
         raise DeckError(f'That secret is no longer in "{definition.name}".')
-    name = servers.free_variable(secret)
+    name = servers.free_variable(definition.name, secret)
     reference = f"${{env:{name}}}" if dialect.names_variables else secret_reference(dialect.client, name)
     draft = secret.replaced(Draft.of(definition), reference or "")
     if not reference or (dialect.names_variables and not _can_be_named(draft, secret, reference)):
@@ -93,7 +93,7 @@ def move_secret(definition: ServerDefinition, secret: LiteralSecret) -> Change:
     elif dialect.client == "copilot-cloud":
         todo = f"Add the value to the repository's Agents secrets on GitHub, for {reference}."
     else:
-        todo = f"Set {name} in the environment that {title(dialect)} starts in."
+        todo = f"Set {references_in(reference, dialect.client)[0].name} in the environment that {title(dialect)} starts in."
     notes = ["MCP Deck keeps the value in the system keychain, and deletes its backups that hold it."]
     if dialect.client not in ("", "deck"):
         notes.append(todo)

@@ -39,6 +39,10 @@ class LiteralSecret:
         return replace(draft, headers={**draft.headers, key: put(draft.headers[key])})
 
 
+def variable_name(text: str) -> str:
+    return re.sub(r"^(?=\d)|\W+", "_", text, flags=re.ASCII)
+
+
 def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
     found: list[LiteralSecret] = []
     for where, key, label, text, spans in _places(definition):
@@ -47,7 +51,7 @@ def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
             if not value or literal_secret("password", value) != value:
                 continue  # a reference, or text around one
             name = str(key) if where == "env" and value == text else f"{definition.name}_{span.name}".upper()
-            name = re.sub(r"^(?=\d)|\W+", "_", name, flags=re.ASCII)
+            name = variable_name(name)
             if any(other.name == name for other in found):
                 name += f"_{len(found) + 1}"
             found.append(LiteralSecret(name, label, value, where, key, span.start))
