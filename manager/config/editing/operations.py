@@ -93,7 +93,8 @@ def move_secret(definition: ServerDefinition, secret: LiteralSecret) -> Change:
     elif dialect.client == "copilot-cloud":
         todo = f"Add the value to the repository's Agents secrets on GitHub, for {reference}."
     else:
-        todo = f"Set {references_in(reference, dialect.client)[0].name} in the environment that {title(dialect)} starts in."
+        [variable] = references_in(reference, dialect.client)
+        todo = f"Set {variable.name} in the environment that {title(dialect)} starts in."
     notes = ["MCP Deck keeps the value in the system keychain, and deletes its backups that hold it."]
     if dialect.client not in ("", "deck"):
         notes.append(todo)

@@ -22,8 +22,10 @@ LAYOUTS = {
     "commented.json": (
         '// c1\n{\n\t"x": 1.10, /* c2 */\n\t"mcpServers": {\n\t\t"first": {"command": "a"}, // c3\n\t\t// c4',
         '\n\t\t"target": {\n\t\t\t"command": "b", // i1'
-        '\n\t\t\t"args": [\n\t\t\t\t"-y", // i2\n'
-        '\t\t\t\t8080,\n\t\t\t],\n\t\t\t"env": { "A" /* i3 */ : "1" , "B": true },\n\t\t\t"own": [1, {}]\n\t\t},',
+        '\n\t\t\t"args": [\n\t\t\t\t"-y", // i2'
+        "\n"
+        '\t\t\t\t8080,\n\t\t\t],\n\t\t\t"env": { "A" /* i3 */ : "1" , "B": true },'
+        '\n\t\t\t"own": [1, {}]\n\t\t},',
         '\n\t\t// c5\n\t\t"last": {"url": "http://h"},\n\t},\n}',
     ),
     "minified.json": ('{"servers":{', '"target":{"command":"b","args":["-y"],"own":1}', '},"z":[]}'),
