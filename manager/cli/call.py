@@ -34,7 +34,8 @@ def command(
 
         arguments = given
         if assignments:
-            tool = next((tool for tool in await server.tools.get() if tool.name == tool_name), None)
+            await server.tools.get()
+            tool = server.tool(tool_name)
             arguments = given | parse_assignments(tool.input_schema if tool else {}, assignments)
         # An unlisted tool is called all the same: how a server answers that is worth testing too.
         status = await finish_call(server.call_tool(tool_name, arguments), server.masker, as_json=as_json)

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from manager.base.events import Event
+from manager.workspace.tools import Tool
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ Outcome = Answered | Refused | Lost | Cancelled
 
 
 class Call:
-    def __init__(self, method: str, params: dict[str, Any]) -> None:
+    def __init__(self, method: str, params: dict[str, Any], tool: Tool | None = None) -> None:
+        self.tool = tool  # as it was listed at the time, if it was
         self.method = method
         self.params = params
         self.progress: Progress | None = None

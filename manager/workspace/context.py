@@ -3,10 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from manager.base.events import Event
 from manager.traffic.store import TrafficStore
 from manager.workspace.person import Person
 from manager.workspace.settings import Settings
+
+if TYPE_CHECKING:
+    from manager.workspace.call import Call
+    from manager.workspace.server import Server
 
 
 @dataclass
@@ -15,5 +21,6 @@ class Context:
     person: Person
     inputs: Mapping[str, str] = field(default_factory=dict)  # given in advance, and not remembered
     live: bool = False  # a window, which follows changes on disk; a command does not
+    called: "Event[[Server, Call]]" = field(default_factory=Event)  # as each call of the person's begins
     traffic: TrafficStore = field(default_factory=TrafficStore)
     settings: Settings = field(default_factory=Settings)

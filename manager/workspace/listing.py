@@ -17,7 +17,10 @@ RELIST_PAUSE_SECONDS = 0.2
 
 
 class Listing(Generic[Item]):
-    def __init__(self, method: str, key: str, wrap: Callable[[msgspec.Raw], Item]) -> None:
+    def __init__(
+        self, capability: str, method: str, key: str, wrap: Callable[[msgspec.Raw], Item], *, eager: bool
+    ) -> None:
+        self.capability = capability
         self.items: list[Item] | None = None  # None until first listed; kept after a stop
         self.error: DeckError | None = None
         self.changed: Event[[]] = Event()
@@ -26,16 +29,21 @@ class Listing(Generic[Item]):
         self._key = key
         self._wrap = wrap
         self._stale = asyncio.Event()
+        self._wanted = asyncio.Event()
+        if eager:
+            self._wanted.set()
 
     def mark_stale(self) -> None:
         self._stale.set()
 
     def set_unoffered(self) -> None:
-        self._show([], None)
+        if self.items != [] or self.error:
+            self._show([], None)
 
     async def follow(self, connection: Connection) -> None:
         """Lists now, and again after each change."""
         try:
+            await self._wanted.wait()
             while True:
                 self._stale.clear()
                 try:
@@ -53,6 +61,7 @@ class Listing(Generic[Item]):
             self.settled.set()
 
     async def get(self) -> list[Item]:
+        self._wanted.set()
         await self.settled.wait()
         if self.error:
             raise self.error

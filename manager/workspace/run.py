@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from manager.base.errors import DeckError
 from manager.base.launch import Launch
@@ -14,12 +13,10 @@ from manager.client.connection import Connection, Era, ServerExited
 from manager.client.diagnosis import Case, Diagnosis, diagnose
 from manager.client.replies import RequestRefused, member, members
 from manager.config.model import ServerDefinition
-from manager.traffic.message import Message
-from manager.traffic.store import TrafficStore
 from manager.workspace.call import Answered, Call, Lost, Progress, Refused
-from manager.workspace.listing import Listing
+from manager.workspace.context import Context
+from manager.workspace.offerings import Offerings
 from manager.workspace.states import Failed, Running, Starting, State, Stopped, Stopping
-from manager.workspace.tools import Tool
 
 # Running waits this long for the tools, so that both usually appear in one step.
 TOOLS_GRACE_SECONDS = 0.5
@@ -31,8 +28,8 @@ class Run:
         definition: ServerDefinition,
         launch: Launch,
         era: Era,
-        traffic: TrafficStore,
-        tools: Listing[Tool],
+        context: Context,
+        offerings: Offerings,
         on_change: Callable[[], None],
     ) -> None:
         self.definition = definition
@@ -41,12 +38,12 @@ class Run:
         self.began = time.monotonic()
         self.settled = asyncio.Event()  # no longer starting
         self.masker = Masker.for_launch(launch)
-        self.recorder = traffic.recorder(definition.key, definition.name, self.masker)
-        self.connection = Connection(self.recorder, self._on_notification)
+        self.recorder = context.traffic.recorder(definition.key, definition.name, self.masker)
+        self.connection = Connection(self.recorder, offerings.notice)
         self._answered = False
-        self._tools = tools
+        self._offerings = offerings
         self._on_change = on_change
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores: list[asyncio.Task[None]] = []
         self._calls: set[Call] = set()
         self._heard: tuple[tuple[str, ...], float] = ((), self.began)  # its output, and since when
         for note in launch.notes:
@@ -119,29 +116,12 @@ class Run:
             self._fail(fault, await asyncio.to_thread(diagnose, fault, self._case(), answered=False))
 
     async def _begin_serving(self) -> None:
-        info = self.connection.info
-        if info.stateless and info.offers("tools", "listChanged"):
-            self._keep_up(self.connection.listen({"toolsListChanged": True}))
-        # A server that declares nothing at all has most likely forgotten to.
-        if info.offers("tools") or not info.capabilities:
-            self._tools.settled.clear()
-            self._keep_up(self._tools.follow(self.connection))
-            with suppress(TimeoutError):
-                async with asyncio.timeout(TOOLS_GRACE_SECONDS):
-                    await self._tools.settled.wait()
-        else:
-            self._tools.set_unoffered()
+        self._chores = self._offerings.begin(self.connection)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(TOOLS_GRACE_SECONDS):
+                await self._offerings.tools.settled.wait()
         if not self.connection.link.stopping:
-            self._enter(Running(info))
-
-    def _on_notification(self, message: Message) -> None:
-        if message.method == "notifications/tools/list_changed":
-            self._tools.mark_stale()
-
-    def _keep_up(self, work: Coroutine[Any, Any, None]) -> None:
-        task = spawn(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+            self._enter(Running(self.connection.info))
 
     def _fail(self, error: DeckError, diagnosis: Diagnosis) -> None:
         self._end_work(self._lost(error))

@@ -3,17 +3,18 @@
 import asyncio
 from typing import Any
 
+from manager.base.errors import ServerError
 from manager.base.events import Event
 from manager.base.masking import Masker
 from manager.base.tasks import spawn
-from manager.client.connection import Era
+from manager.client.connection import Connection, Era
 from manager.config.model import ServerDefinition
 from manager.process.server_process import ServerProcess
 from manager.workspace import source_watch
 from manager.workspace.call import Call, Lost
 from manager.workspace.clearance import clear_for_start
 from manager.workspace.context import Context
-from manager.workspace.listing import Listing
+from manager.workspace.offerings import Offerings
 from manager.workspace.run import Run
 from manager.workspace.states import Failed, Running, State, Stopped, Stopping
 from manager.workspace.tools import Tool
@@ -25,11 +26,13 @@ class Server:
         self.removed = False  # its entry is gone; it stays listed while it runs
         self.run: Run | None = None  # the current one, or else the last
         self.changed: Event[[Server]] = Event()
-        self.tools = Listing("tools/list", "tools", Tool)
-        self.tools.changed.connect(self._tell)
+        self.offerings = Offerings(eager=context.live)
+        self.tools = self.offerings.tools
+        for listing in self.offerings.listings:
+            listing.changed.connect(self._tell)
         self.drafts: dict[str, dict[str, Any]] = {}  # by tool: what its form holds
         self.last_calls: dict[str, Call] = {}  # by tool
-        self._context = context
+        self.context = context
         self._unfinished: set[Run] = set()  # a crashed run may still be ending its children
         self._clearing: asyncio.Task[None] | None = None
         self._watching: asyncio.Task[None] | None = None
@@ -74,10 +77,10 @@ class Server:
         return bool(self.setting("watch", bool(self.definition.watch)))
 
     def setting(self, name: str, default: Any = None) -> Any:
-        return self._context.settings.of_server(self.key).get(name, default)
+        return self.context.settings.of_server(self.key).get(name, default)
 
     def choose(self, name: str, value: object) -> None:
-        self._context.settings.set_for_server(self.key, name, value)
+        self.context.settings.set_for_server(self.key, name, value)
         self._tell()
 
     def choose_era(self, era: Era) -> None:
@@ -124,21 +127,37 @@ class Server:
         if self._wanted or not wanted:  # unless the person pressed Stop meanwhile
             await self.start()
 
+    def tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools.items or () if tool.name == name), None)
+
     def call_tool(self, name: str, arguments: dict[str, Any]) -> Call:
-        self.last_calls[name] = call = Call("tools/call", {"name": name, "arguments": arguments})
+        self.last_calls[name] = call = Call(
+            "tools/call", {"name": name, "arguments": arguments}, self.tool(name)
+        )
+        self.context.called.emit(self, self.perform(call))
+        return call
+
+    def perform(self, call: Call) -> Call:
+        """Any request, with progress, Cancel and the server's questions. It does not enter the history."""
         if self.run and isinstance(self.state, Running):
             self.run.perform(call)
         else:
             call.finish(Lost("The server is not running.", "\n".join(self.stderr_tail())))
         return call
 
+    @property
+    def connection(self) -> Connection:
+        if not (self.run and isinstance(self.state, Running)):
+            raise ServerError(f"{self.name} is not running.")
+        return self.run.connection
+
     async def _clear_and_run(self, era: Era) -> None:
-        definition, context = self.definition, self._context
+        definition, context = self.definition, self.context
         allowed = bool(self._wanted and self.run and self.run.definition.disabled == definition.disabled)
         launch = await clear_for_start(definition, context, allowed=allowed)
         if launch is None:
             return
-        self.run = run = Run(definition, launch, era, context.traffic, self.tools, self._tell)
+        self.run = run = Run(definition, launch, era, context, self.offerings, self._tell)
         self._unfinished.add(run)
         run.task.add_done_callback(lambda _: self._unfinished.discard(run))
         self._wanted = True
@@ -153,7 +172,7 @@ class Server:
         if self._watching:
             self._watching.cancel()
             self._watching = None
-        if self._wanted and self.run and self.restarts_on_change and self._context.live:
+        if self._wanted and self.run and self.restarts_on_change and self.context.live:
             self._watching = spawn(self._restart_on_changes(self.run))
 
     async def _restart_on_changes(self, run: Run) -> None:

@@ -1,43 +1,12 @@
-"""A tool as its server listed it. It is parsed when first looked at, and any part of it may be odd."""
+"""What only a tool has."""
 
 from typing import Any
 
-import msgspec
-
-from manager.client.replies import member, members
+from manager.workspace.offered import Offered
 
 
-class _Head(msgspec.Struct, gc=False):
-    name: Any = ""
-    description: Any = ""
-    annotations: Any = None
-
-
-_decode_head = msgspec.json.Decoder(_Head).decode
-
-
-class Tool:
-    __slots__ = ("_parsed", "raw")
-
-    def __init__(self, raw: msgspec.Raw) -> None:
-        self.raw = raw
-        self._parsed: _Head | None = None
-
-    @property
-    def name(self) -> str:
-        """Empty if the server gave none that could be called."""
-        name = self._head().name
-        return name if isinstance(name, str) else ""
-
-    @property
-    def description(self) -> str:
-        description = self._head().description
-        return description if isinstance(description, str) else ""
-
-    @property
-    def annotations(self) -> dict[str, Any]:
-        annotations = self._head().annotations
-        return annotations if isinstance(annotations, dict) else {}
+class Tool(Offered):
+    __slots__ = ()
 
     @property
     def read_only(self) -> bool:
@@ -49,12 +18,8 @@ class Tool:
 
     @property
     def input_schema(self) -> Any:
-        return member(members(self.raw), "inputSchema", Any)
+        return self.get("inputSchema")
 
-    def _head(self) -> _Head:
-        if self._parsed is None:
-            try:
-                self._parsed = _decode_head(self.raw)
-            except (ValueError, RecursionError):
-                self._parsed = _Head()
-        return self._parsed
+    @property
+    def output_schema(self) -> Any:
+        return self.get("outputSchema")
