@@ -25,13 +25,19 @@ ERAS: dict[str, "Era"] = {
 
 
 @dataclass(frozen=True)
-class Target:
-    server_name: str
+class Options:
+    """How a command finds and starts its servers."""
+
     config_files: tuple[Path, ...]
     timeout: float | None
     protocol: str | None
     trust: bool
     inputs: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Target(Options):
+    server_name: str
 
     def run(self, work: "Work", on_failure: "OnFailure | None" = None) -> None:
         """Starts the server, does the work, stops the server and exits with the work's status.
@@ -49,10 +55,7 @@ def _read_inputs(_context: click.Context, _option: click.Parameter, pairs: tuple
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def with_target(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds SERVER and the options for starting it, and passes them on as `target`."""
-
-    @click.argument("server_name", metavar="SERVER")
+def _passed_as(name: str, kind: type[Options], command: Callable[..., None]) -> Callable[..., None]:
     @config_option
     @click.option(
         "--timeout",
@@ -72,7 +75,17 @@ def with_target(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def wrapper(**options: Any) -> None:
-        target = Target(**{field.name: options.pop(field.name) for field in fields(Target)})
-        command(target=target, **options)
+        bundle = kind(**{field.name: options.pop(field.name) for field in fields(kind)})
+        command(**{name: bundle}, **options)
 
     return wrapper
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options for starting servers, and passes them on as `options`."""
+    return _passed_as("options", Options, command)
+
+
+def with_target(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds SERVER and the options for starting it, and passes them on as `target`."""
+    return click.argument("server_name", metavar="SERVER")(_passed_as("target", Target, command))

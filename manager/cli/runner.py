@@ -4,16 +4,14 @@ import asyncio
 import gc
 import signal
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from manager.base.errors import DeckError, ServerError
 from manager.cli.connected import ERAS, Target
 from manager.cli.output import warn
+from manager.cli.script import Script
 from manager.client.diagnosis import Diagnosis
-from manager.config.model import ServerDefinition
-from manager.config.resolve import Question, Unanswered
-from manager.config.trust import UntrustedError
 from manager.workspace.context import Context
 from manager.workspace.server import Server
 from manager.workspace.states import Failed
@@ -24,27 +22,6 @@ SUSPECT_EVERY_SECONDS = 0.25
 
 Work = Callable[[Server], Awaitable[int]]
 OnFailure = Callable[[Server, Diagnosis], int]
-
-
-class Script:
-    """Answers for the person, from the command's options."""
-
-    def __init__(self, target: Target) -> None:
-        self._target = target
-
-    async def trusts(self, definition: ServerDefinition) -> bool:
-        if not self._target.trust:
-            raise UntrustedError(definition)
-        return True
-
-    async def allows(self, definition: ServerDefinition, reason: str) -> bool:
-        warn(f"{definition.name}: {reason} Starting it, since you named it.")
-        return True
-
-    async def answers(
-        self, definition: ServerDefinition, questions: tuple[Question, ...]
-    ) -> Mapping[str, str]:
-        raise Unanswered(definition, questions)
 
 
 def run_on_server(target: Target, work: Work, on_failure: OnFailure | None) -> int:

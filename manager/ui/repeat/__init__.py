@@ -1,0 +1,1 @@
+"""Calling a tool many times, to see how fast it answers."""

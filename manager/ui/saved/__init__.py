@@ -1,0 +1,1 @@
+"""Saving calls, and running them again with their checks."""

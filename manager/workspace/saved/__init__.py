@@ -1,0 +1,1 @@
+"""Named calls, each with the result that it should give."""
