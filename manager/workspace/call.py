@@ -56,6 +56,7 @@ class Call:
         self.method = method
         self.params = params
         self.progress: Progress | None = None
+        self.status = ""  # what it waits for: a task's status and message, or the person
         self.outcome: Outcome | None = None  # None while it runs
         self.changed: Event[[]] = Event()
         self.task: asyncio.Task[None] | None = None
@@ -70,10 +71,16 @@ class Call:
         self.progress = progress
         self.changed.emit()
 
+    def set_status(self, status: str) -> None:
+        if status != self.status and self.outcome is None:
+            self.status = status
+            self.changed.emit()
+
     def finish(self, outcome: Outcome) -> None:
         if self.outcome is None:
             self._ended = time.perf_counter()
             self.outcome = outcome
+            self.status = ""
             self.changed.emit()
 
     def cancel(self) -> None:
