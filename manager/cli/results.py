@@ -8,12 +8,13 @@ import msgspec
 from manager.base import rawjson
 from manager.cli.output import say, warn
 from manager.workspace import results
+from manager.workspace.tools import Tool
 
 _UNSAFE_IN_STRINGS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _SAFE_BYTES = bytes(range(0x20, 0x7F)) + b"\t\n"
 
 
-def print_result(result: msgspec.Raw, *, as_json: bool) -> None:
+def print_result(result: msgspec.Raw, *, as_json: bool, tool: Tool | None = None, method: str = "") -> None:
     if as_json:
         _say_json(bytes(result))
         return

@@ -2,8 +2,8 @@
 
 from itertools import chain
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStackedLayout, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QButtonGroup, QProgressBar, QPushButton, QStackedLayout, QWidget
 
 from manager.base.text import duration, one_line, printable, size
 from manager.ui import theme, widgets
@@ -20,9 +20,11 @@ RAW_SLICE = 1_000_000
 
 
 class ResultPane(QWidget):
-    def __init__(self) -> None:
+    resource_asked = Signal(str)  # the URI of a resource link whose Read was pressed
+
+    def __init__(self, object_name: str = "result") -> None:
         super().__init__()
-        self.setObjectName("result")
+        self.setObjectName(object_name)
         self.setAccessibleName("Result")
         self._call: Call | None = None
         self._status: outcomes.Status | None = None
@@ -31,12 +33,14 @@ class ResultPane(QWidget):
 
         self._word = widgets.label(font=theme.font(bold=True))
         self._figures = widgets.ElidedLabel(tone="dim")
-        self._forms = widgets.Pills("Result", "Raw")
-        self._forms.chosen.connect(self._choose_form)
+        self._pills = QButtonGroup(self)
+        self._pills.idClicked.connect(self._show_page)
+        self._pill_row = widgets.row(spacing=0)
+        self._pages: list[QWidget] = []
         self._cancel = widgets.button("Cancel", self._cancel_call, kind="link")
         self._cancel.setAccessibleName("Cancel the call")
         head = widgets.panel(
-            widgets.row(self._word, self._figures, widgets.STRETCH, self._forms, self._cancel)
+            widgets.row(self._word, self._figures, widgets.STRETCH, self._cancel, self._pill_row)
         )
         head.setFixedHeight(22)
         self._bar = QProgressBar(textVisible=False)
@@ -49,12 +53,30 @@ class ResultPane(QWidget):
         self._empty = widgets.label("Press Run to see the result here.", tone="dim", wrap=True)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._body = QStackedLayout()
-        for page in (self._empty, self.blocks, self.raw):
-            self._body.addWidget(page)
+        self._body.addWidget(self._empty)
+        self._result_pill = self.add_page("Result", self.blocks)
+        self._result_pill.setChecked(True)
+        self._raw_pill = self.add_page("Raw", self.raw)
         layout = widgets.column(top, spacing=4, margins=(4, 0, 4, 0))
         layout.addLayout(self._body, 1)
         self.setLayout(layout)
         self.show_call(None)
+
+    def add_page(self, title: str, page: QWidget) -> QPushButton:
+        """One more pill beside Result and Raw. It is there with no call too."""
+        pill = widgets.button(title, kind="pill")
+        pill.setCheckable(True)
+        self._pills.addButton(pill, len(self._pages))
+        self._pill_row.addWidget(pill)
+        self._pages.append(page)
+        self._body.addWidget(page)
+        if len(self._pages) > 2:
+            self._result_pill.show()
+        return pill
+
+    def show_result_page(self) -> None:
+        self._result_pill.setChecked(True)
+        self._show_page()
 
     def show_call(self, call: Call | None) -> None:
         if call and call is self._call:
@@ -65,10 +87,9 @@ class ResultPane(QWidget):
         self._tick.stop()
         self.raw.clear()
         self.blocks.show_blocks(tuple)
-        self._forms.hide()
         self._cancel.setVisible(call is not None)
         self._bar.setVisible(call is not None)
-        self._body.setCurrentWidget(self.blocks if call else self._empty)
+        self._show_page()
         if not call:
             self._show_head("", "", "dim", "", "")
             self.setAccessibleDescription(self._empty.text())
@@ -100,6 +121,7 @@ class ResultPane(QWidget):
             note = f"{progress.done:,.12g} done" if progress else ""
         if progress and progress.message:
             note += f" · {one_line(progress.message)}"
+        note = " · ".join(filter(None, (one_line(getattr(self._call, "status", "")), note)))
         seconds = self._call.seconds
         self._show_head("◔", "Running", "warn", duration(seconds) if seconds >= 0.1 else "", note)
 
@@ -112,13 +134,12 @@ class ResultPane(QWidget):
         note = printable(status.note[:600]) or ("" if first else "The result is empty.")
         self._cancel.hide()
         self._bar.hide()
-        self._forms.setVisible(status.raw is not None)
         self._show_head(
             status.sign, status.word, status.tone, figures, note, results.opening(first) if first else ""
         )
         begun = [chain([first], unread)] if first else []  # spares the first page a second reading
         self.blocks.show_blocks(lambda: begun.pop() if begun else outcomes.blocks(outcome))
-        self._choose_form(self._forms.current)
+        self._show_page()
 
     def _show_head(self, sign: str, word: str, tone: str, figures: str, note: str, start: str = "") -> None:
         self._word.setText(f"{sign} {word}")
@@ -128,10 +149,14 @@ class ResultPane(QWidget):
         self._note.setVisible(bool(note))
         self.setAccessibleDescription("\n".join(filter(None, (f"{word} {figures}".strip(), note, start))))
 
-    def _choose_form(self, raw: int) -> None:
-        if raw and self._status and self._status.raw is not None:
-            sent = memoryview(self._status.raw)
-            self._body.setCurrentWidget(self.raw)
-            self.raw.set_slices(bytes(sent[at : at + RAW_SLICE]) for at in range(0, len(sent), RAW_SLICE))
-        else:
-            self._body.setCurrentWidget(self.blocks)
+    def _show_page(self) -> None:
+        sent = self._status.raw if self._status else None
+        self._raw_pill.setVisible(sent is not None)
+        self._result_pill.setVisible(sent is not None or len(self._pages) > 2)
+        page = self._pages[self._pills.checkedId()]
+        if page is self.raw and sent is not None:
+            view = memoryview(sent)
+            self.raw.set_slices(bytes(view[at : at + RAW_SLICE]) for at in range(0, len(view), RAW_SLICE))
+        elif page in (self.raw, self.blocks):
+            page = self.blocks if self._call else self._empty
+        self._body.setCurrentWidget(page)
