@@ -7,9 +7,9 @@ import click
 from manager.base.text import one_line
 from manager.cli.connected import Target, with_target
 from manager.cli.options import json_option
-from manager.cli.output import say_table, warn
 
 if TYPE_CHECKING:
+    from manager.workspace.tools import Tool
     from manager.workspace.server import Server
 
 
@@ -20,19 +20,13 @@ def command(target: Target, as_json: bool) -> None:
     """List a server's tools."""
 
     async def list_tools(server: "Server") -> int:
-        import msgspec
-
-        from manager.cli.results import print_result
+        from manager.cli.listed import print_listed
 
         tools = await server.tools.get()
-        if as_json:
-            print_result(msgspec.Raw(msgspec.json.encode([tool.raw for tool in tools])), as_json=True)
-        elif tools:
-            say_table(
-                [(one_line(tool.name) or "(no name)", one_line(tool.description, 100)) for tool in tools]
-            )
-        else:
-            warn(f"{server.name} has no tools.")
-        return 0
+        return print_listed(tools, _cells, f"{server.name} has no tools.", as_json=as_json)
 
     target.run(list_tools)
+
+
+def _cells(tool: "Tool") -> tuple[str, ...]:
+    return one_line(tool.name) or "(no name)", one_line(tool.description, 100)

@@ -9,17 +9,27 @@ import msgspec
 from manager.base.errors import DeckError, ServerError
 from manager.base.events import Event
 from manager.client.connection import Connection
+from manager.client.replies import RequestRefused
 
 Item = TypeVar("Item")
 
 # A server that announces a change after every listing must not keep us spinning.
 RELIST_PAUSE_SECONDS = 0.2
+METHOD_NOT_FOUND = -32601
 
 
 class Listing(Generic[Item]):
     def __init__(
-        self, capability: str, method: str, key: str, wrap: Callable[[msgspec.Raw], Item], *, eager: bool
+        self,
+        capability: str,
+        method: str,
+        key: str,
+        wrap: Callable[[msgspec.Raw], Item],
+        *,
+        eager: bool,
+        optional: bool = False,
     ) -> None:
+        """A server that lacks the method of an `optional` list has none of its items."""
         self.capability = capability
         self.items: list[Item] | None = None  # None until first listed; kept after a stop
         self.error: DeckError | None = None
@@ -28,6 +38,7 @@ class Listing(Generic[Item]):
         self._method = method
         self._key = key
         self._wrap = wrap
+        self._optional = optional
         self._stale = asyncio.Event()
         self._wanted = asyncio.Event()
         if eager:
@@ -52,7 +63,8 @@ class Listing(Generic[Item]):
                     self.error = error
                     return
                 except DeckError as error:
-                    self._show([], error)
+                    lacking = isinstance(error, RequestRefused) and error.code == METHOD_NOT_FOUND
+                    self._show([], None if lacking and self._optional else error)
                 else:
                     self._show(list(map(self._wrap, listed)), None)
                 await asyncio.sleep(RELIST_PAUSE_SECONDS)

@@ -11,9 +11,15 @@ class _Head(msgspec.Struct, gc=False):
     name: Any = ""
     description: Any = ""
     annotations: Any = None
+    uri: Any = ""
+    template: Any = msgspec.field(name="uriTemplate", default="")
 
 
 _decode_head = msgspec.json.Decoder(_Head).decode
+
+
+def text_or_empty(value: object) -> str:
+    return value if isinstance(value, str) else ""
 
 
 class Offered:
@@ -26,13 +32,25 @@ class Offered:
     @property
     def name(self) -> str:
         """Empty if the server gave none that could be used."""
-        name = self._head().name
-        return name if isinstance(name, str) else ""
+        return text_or_empty(self._head().name)
+
+    @property
+    def key(self) -> str:
+        """What requests call it by."""
+        return self.name
 
     @property
     def description(self) -> str:
-        description = self._head().description
-        return description if isinstance(description, str) else ""
+        return text_or_empty(self._head().description)
+
+    @property
+    def summary(self) -> str:
+        """What stands under its name in a list."""
+        return self.description
+
+    @property
+    def searched(self) -> str:
+        return f"{self.name} {self.key} {self.description}".casefold()
 
     @property
     def annotations(self) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from manager.client.connection import Connection
 from manager.client.replies import member, members
 from manager.traffic.message import Message
 from manager.workspace.listing import Listing
-from manager.workspace.offered import Offered
+from manager.workspace.prompts import Prompt
+from manager.workspace.resources import Resource, Template
 from manager.workspace.tools import Tool
 
 
@@ -19,11 +20,11 @@ class Offerings:
     def __init__(self, *, eager: bool) -> None:
         """Unless `eager`, only tools are listed without being asked for."""
         self.tools = Listing("tools", "tools/list", "tools", Tool, eager=True)
-        self.resources = Listing("resources", "resources/list", "resources", Offered, eager=eager)
+        self.resources = Listing("resources", "resources/list", "resources", Resource, eager=eager)
         self.templates = Listing(
-            "resources", "resources/templates/list", "resourceTemplates", Offered, eager=eager
+            "resources", "resources/templates/list", "resourceTemplates", Template, eager=eager, optional=True
         )
-        self.prompts = Listing("prompts", "prompts/list", "prompts", Offered, eager=eager)
+        self.prompts = Listing("prompts", "prompts/list", "prompts", Prompt, eager=eager)
         self.listings: tuple[Listing[Any], ...] = (self.tools, self.resources, self.templates, self.prompts)
         self.subscriptions: set[str] = set()
         self.resource_updated: Event[[str]] = Event()
