@@ -4,6 +4,7 @@ A rule that is broken, unreachable or too slow is passed over; the server still 
 """
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -40,18 +41,21 @@ def errors_in(schema: object, value: Any) -> list[ValidationError]:
         if isinstance(schema.get("$schema"), str):
             draft = validators.validator_for(schema, default=draft)
         validator = _guarded(draft)(schema, registry=Registry())  # the default registry fetches
-        _Run.deadline = time.thread_time() + _SECONDS
+        _run.deadline = time.thread_time() + _SECONDS
         return list(validator.iter_errors(value))
     except Exception:  # such as an `$id` that is no address
         return []
 
 
-class _Run:
-    """The state of the validation under way."""
+class _State(threading.local):
+    """Of the validation under way on this thread."""
 
     deadline = 0.0
     depth = 0
     passed_over = 0
+
+
+_run = _State()
 
 
 @cache
@@ -72,26 +76,26 @@ def _evolve(validator: Any, **changes: Any) -> Any:
 
 
 def _check_time() -> None:
-    if time.thread_time() > _Run.deadline:
+    if time.thread_time() > _run.deadline:
         raise TimeoutError
 
 
 def _guard(name: str, rule: Rule) -> Rule:
     def guarded(validator: Any, setting: Any, value: Any, schema: Any) -> list[ValidationError]:
         errors: list[ValidationError] = []
-        before = _Run.passed_over
-        _Run.depth += 1
+        before = _run.passed_over
+        _run.depth += 1
         try:
-            if _Run.depth > _DEEPEST or (name.startswith("exclusive") and isinstance(setting, bool)):
+            if _run.depth > _DEEPEST or (name.startswith("exclusive") and isinstance(setting, bool)):
                 raise ValueError(name)
             for error in rule(validator, setting, value, schema) or ():
                 errors.append(error)
                 _check_time()
         except Exception:  # a malformed schema can raise anything
-            _Run.passed_over += 1
+            _run.passed_over += 1
         finally:
-            _Run.depth -= 1
-        return [] if name in _INVERTING and _Run.passed_over > before else errors
+            _run.depth -= 1
+        return [] if name in _INVERTING and _run.passed_over > before else errors
 
     return guarded
 

@@ -13,6 +13,7 @@ from manager.base.limits import MAX_NESTING
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]*)")
 _NUMBER = re.compile(_INTEGER.pattern + r"(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|Infinity)')
+_CONTAINERS = (dict, list)
 _LONGEST_INT = 600  # Python may refuse to convert longer ones, and is slow at it
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
@@ -41,6 +42,23 @@ class Unparsed(str):
         unparsed = cls(text)
         unparsed.reason = reason
         return unparsed
+
+
+class Malformed(Unparsed):
+    """The same, where the text is not even meant as a string, so that it cannot be sent."""
+
+
+def unparsed_in(value: object, path: tuple[str | int, ...] = ()) -> Iterator[tuple[str, Unparsed]]:
+    """Each with its pointer."""
+    if isinstance(value, Unparsed):
+        yield pointer(*path), value
+    elif isinstance(value, dict | list) and len(path) <= MAX_NESTING:
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(part, _WORTH_A_LOOK):
+                yield from unparsed_in(part, (*path, key))
+
+
+_WORTH_A_LOOK = (dict, list, Unparsed)
 
 
 def is_number(value: object) -> bool:
@@ -99,9 +117,17 @@ def decode(text: str | bytes) -> Any:
         raise DeckError(f"byte {error.start + 1} is not valid {error.encoding.upper()}") from None
     except RecursionError:
         raise DeckError(_TOO_DEEP) from None
-    if any(len(path) >= MAX_NESTING and isinstance(part, dict | list) for path, part in walk(value)):
-        raise DeckError(_TOO_DEEP)
-    return value
+    level = [value] if isinstance(value, _CONTAINERS) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            part
+            for parent in level
+            for part in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(part, _CONTAINERS)
+        ]
+        if not level:
+            return value
+    raise DeckError(_TOO_DEEP)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

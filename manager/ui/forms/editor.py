@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from manager.schema.fields import Field
 
 if TYPE_CHECKING:
+    from manager.ui.forms.completion import Completions
     from manager.ui.forms.row import Row
 
 ABSENT: Any = object()  # the value of a field that is not sent
@@ -25,6 +26,7 @@ class Context:
     changed: Callable[[], None]
     reshaped: Callable[[], None]  # controls came or went
     submitted: Callable[[], None]
+    completions: "Completions | None" = None
     spare_rows: int = 60  # how many more nested fields may open unasked
 
 

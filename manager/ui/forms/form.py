@@ -10,19 +10,22 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from manager.schema.fields import ObjectField, root_field
 from manager.schema.validation import Problem, find_problems, is_ready
+from manager.schema.values import Malformed, unparsed_in
 from manager.ui import widgets
+from manager.ui.forms.completion import Completer, Completions
 from manager.ui.forms.editor import ABSENT, Context
 from manager.ui.forms.editors import editor_for
 from manager.ui.forms.header import KEYS
 from manager.ui.forms.row import Row
 
-_PAUSE_MS = 150  # in typing, before errors are looked for
+PAUSE_MS = 150  # in typing, before errors are looked for
 _FIRST_ROWS, _ROWS_PER_SLICE = 24, 40
 
 
 class Form(QScrollArea):
     changed = Signal()
     submitted = Signal()
+    reshaped = Signal()  # `tab_stops` has changed
 
     def __init__(self, schema: object, parent: QWidget | None = None) -> None:
         """A long form opens faster when given the widget that will hold it."""
@@ -30,7 +33,7 @@ class Form(QScrollArea):
         self._schema = schema
         self._revealed = False
         self._needs_tab_order = False
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._timer.timeout.connect(self._paused)
         field = root_field(schema)
         self.setWidgetResizable(True)
@@ -61,9 +64,9 @@ class Form(QScrollArea):
         value = self._root.value()
         return value if isinstance(value, dict) else {}
 
-    def set_value(self, value: dict[str, Any]) -> None:
-        """An empty dict resets the form."""
-        self._root.set_value(value or ABSENT)
+    def set_value(self, value: dict[str, Any], *, exact: bool = False) -> None:
+        """An empty dict resets the form, unless `exact`: then even required fields are left out."""
+        self._root.set_value(value if value or exact else ABSENT)
         self._revealed = False
         self._edited()
 
@@ -81,6 +84,16 @@ class Form(QScrollArea):
 
     def focus_first(self) -> None:
         self._root.focus()
+
+    def can_encode(self) -> bool:
+        """False only while some text makes no JSON value at all."""
+        return not any(isinstance(text, Malformed) for _, text in unparsed_in(self._root.value()))
+
+    def tab_stops(self) -> list[QWidget]:
+        return list(self._root.editor.stops())
+
+    def set_completer(self, completer: Completer) -> None:
+        self._root.context.completions = Completions(completer, self)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -113,6 +126,7 @@ class Form(QScrollArea):
             for first, second in pairwise((self, *self._root.editor.stops())):
                 QWidget.setTabOrder(first, second)
             self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self.reshaped.emit()
         self._timer.start()
         self.changed.emit()
 
