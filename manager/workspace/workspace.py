@@ -11,6 +11,8 @@ from manager.config.catalog import load_catalog
 from manager.config.model import Catalog, ServerDefinition
 from manager.process.warm_up import warm_up
 from manager.workspace.context import Context
+from manager.workspace.history.drafts import Drafts
+from manager.workspace.history.store import History
 from manager.workspace.server import Server
 
 # A stat of each file: unlike a watch on folders, it needs no care for files and folders that are yet to
@@ -26,6 +28,9 @@ class Workspace:
         self.servers: list[Server] = []
         self.traffic = context.traffic
         self.settings = context.settings
+        self.history = History()
+        self.drafts = Drafts(self.history)
+        context.called.connect(self.history.record)
         self.listed: Event[[]] = Event()
         self.server_changed: Event[[Server]] = Event()
         self._trials: list[Server] = []
@@ -38,6 +43,8 @@ class Workspace:
     async def load(self) -> None:
         await self._read(afresh=True)
         self.settings.load()
+        if self.context.live:
+            await self.drafts.load()
 
     async def reload(self) -> None:
         await self._read(afresh=False)
@@ -69,7 +76,8 @@ class Workspace:
 
     async def close(self) -> None:
         await asyncio.gather(*(server.stop() for server in (*self.servers, *self._trials)))
-        await asyncio.to_thread(self.traffic.close)
+        self.drafts.flush()
+        await asyncio.gather(asyncio.to_thread(self.traffic.close), self.history.file.close())
 
     async def _read(self, *, afresh: bool) -> None:
         async with self._reading:

@@ -1,0 +1,1 @@
+"""The list of earlier calls, and comparing two results."""
