@@ -51,6 +51,11 @@ def part(data: bytes | bytearray | msgspec.Raw, start: int, end: int) -> msgspec
     return msgspec.Raw(memoryview(data)[start:end])
 
 
+def slices(value: msgspec.Raw, step: int = 1_000_000) -> Iterator[bytes]:
+    view = memoryview(value)
+    return (bytes(view[at : at + step]) for at in range(0, len(view), step))
+
+
 def kind(value: msgspec.Raw) -> Kind:
     return _KINDS.get(memoryview(value)[0], "number")
 

@@ -21,7 +21,7 @@ def text(said, **more):
     ("result", "expected"),
     [
         ({"structuredContent": 1, "content": [text("a")], "isError": False}, ["Text", "Structured content"]),
-        ({"content": [IMAGE, text("a", annotations={})]}, ["image", "Text", "annotations of the text"]),
+        ({"content": [IMAGE, text("a", annotations={})]}, ["Image", "Text", "annotations of the text"]),
         (
             {"content": [text(5), 7, {}], "extra": 1, "isError": 1},
             ["text", "Block", "Block", "extra", "isError"],
@@ -50,7 +50,7 @@ def test_a_repeated_key_hides_nothing():
         ([text('{"a": "é"}')], {"a": "é"}, '{"a": "é"}\n'),
         ([text("1")], {"result": True}, '1\n{\n  "result": true\n}\n'),
         ([], {"n": 2**70}, f'{{\n  "n": {2**70}\n}}\n'),
-        ([text("\x1b]0;x\x07"), IMAGE], 1, "\\x1b]0;x\\x07\n[image · image/png · 4.1 KB]\n1\n"),
+        ([text("\x1b]0;x\x07"), IMAGE], 1, "\\x1b]0;x\\x07\n[Image · image/png · 3.0 KB]\n1\n"),
     ],
 )
 def test_a_result_prints_readably(capsys, content, structured, printed):

@@ -50,7 +50,7 @@ class BlockView(QWidget):
         """A job for a `Slicer`."""
         self.clear()
         self._block = block
-        self._title.setText(block.title)
+        self._title.setText(results.caption(block))
         self.text.setAccessibleName(block.title)
         self.tree.setAccessibleName(block.title)
         self._forms.hide()

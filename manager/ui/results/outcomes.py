@@ -37,11 +37,11 @@ def status(outcome: Outcome) -> Status:
             assert_never(outcome)
 
 
-def blocks(outcome: Outcome) -> Iterator[results.Block]:
+def blocks(outcome: Outcome, method: str = "") -> Iterator[results.Block]:
     match outcome:
         case Answered(result):
             try:
-                yield from results.blocks(result)
+                yield from results.blocks(result, method)
             except rawjson.NotJsonError:
                 yield results.Other(result, "Result")  # the viewer says why, and shows the text
         case Refused(_, message, error):
