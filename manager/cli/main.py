@@ -21,6 +21,7 @@ COMMANDS = {
     "prompts": "prompts",
     "prompt": "prompt",
     "test": "test",
+    "repeat": "repeat",
     "traffic": "traffic",
     "trust": "trust",
     "add": "add",

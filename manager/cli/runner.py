@@ -4,11 +4,12 @@ import asyncio
 import gc
 import signal
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from manager.base.errors import DeckError, ServerError
-from manager.cli.connected import ERAS, Target
+from manager.cli.connected import ERAS, Options, Target
 from manager.cli.output import warn
 from manager.cli.script import Script
 from manager.client.diagnosis import Diagnosis
@@ -21,20 +22,32 @@ START_SECONDS = 120
 SUSPECT_EVERY_SECONDS = 0.25
 
 Work = Callable[[Server], Awaitable[int]]
+Job = Callable[[Workspace], Awaitable[int]]
 OnFailure = Callable[[Server, Diagnosis], int]
 
 
 def run_on_server(target: Target, work: Work, on_failure: OnFailure | None) -> int:
+    return run_in_workspace(target, lambda workspace: _start_and_work(workspace, target, work, on_failure))
+
+
+def run_in_workspace(options: Options, work: Job) -> int:
+    """Whatever servers the work starts are stopped when it ends, fails or is interrupted."""
     gc.set_threshold(100_000)  # importing the SDK would otherwise spend a tenth of its time collecting
     try:
-        return asyncio.run(_run(target, work, on_failure))
+        return asyncio.run(_run(options, work))
     finally:
         gc.freeze()  # and as long again on the way out
 
 
-async def _run(target: Target, work: Work, on_failure: OnFailure | None) -> int:
-    workspace = Workspace(Context(Path.cwd(), Script(target), target.inputs), target.config_files)
-    job = asyncio.ensure_future(_start_and_work(workspace, target, work, on_failure))
+async def _run(options: Options, work: Job) -> int:
+    workspace = Workspace(Context(Path.cwd(), Script(options), options.inputs), options.config_files)
+
+    async def load_and_work() -> int:
+        await workspace.load()
+        workspace.catalog.require_readable()
+        return await work(workspace)
+
+    job = asyncio.ensure_future(load_and_work())
     loop = asyncio.get_running_loop()
     received: list[int] = []
 
@@ -56,24 +69,34 @@ async def _run(target: Target, work: Work, on_failure: OnFailure | None) -> int:
 async def _start_and_work(
     workspace: Workspace, target: Target, work: Work, on_failure: OnFailure | None
 ) -> int:
-    await workspace.load()
-    workspace.catalog.require_readable()
     server = workspace.find(target.server_name)
-    seconds = target.timeout or START_SECONDS
-    deadline = asyncio.get_running_loop().time() + seconds
-    diagnosis = await _start(server, target, seconds, patient=on_failure is None)
-    if diagnosis and on_failure:
+    deadline = deadline_of(target)
+    if on_failure is None:
+        await start(server, target)
+    elif diagnosis := await _start(server, target, patient=False):
         return on_failure(server, diagnosis)
-    if diagnosis:
-        late = f" did not start within {seconds:g} s" if server.active else ""
+    async with bounded(server, target, deadline):
+        return await work(server)
+
+
+def deadline_of(options: Options) -> float | None:
+    return asyncio.get_running_loop().time() + options.timeout if options.timeout else None
+
+
+async def start(server: Server, options: Options) -> None:
+    if diagnosis := await _start(server, options, patient=True):
+        late = f" did not start within {options.timeout or START_SECONDS:g} s" if server.active else ""
         raise ServerError(f"{server.name}{late}: {diagnosis}")
-    for note in server.run.launch.notes if server.run else ():
-        warn(note)
+
+
+@asynccontextmanager
+async def bounded(server: Server, options: Options, deadline: float | None) -> AsyncIterator[None]:
+    """Ends work on a server at the deadline, and gives its errors their cause and their masks."""
     try:
-        async with asyncio.timeout_at(deadline if target.timeout else None):
-            return await work(server)
+        async with asyncio.timeout_at(deadline):
+            yield
     except TimeoutError:
-        lines = [f"{server.name} did not answer within {seconds:g} s.", *server.stderr_tail()]
+        lines = [f"{server.name} did not answer within {options.timeout:g} s.", *server.stderr_tail()]
         raise ServerError("\n  ".join(lines)) from None
     except ServerError:
         if isinstance(server.state, Failed):
@@ -84,9 +107,10 @@ async def _start_and_work(
         raise
 
 
-async def _start(server: Server, target: Target, seconds: float, *, patient: bool) -> Diagnosis | None:
+async def _start(server: Server, options: Options, *, patient: bool) -> Diagnosis | None:
     """None once it runs. Unless `patient`, gives up as soon as it is plain that it never will."""
-    starting = asyncio.ensure_future(server.start(ERAS[target.protocol] if target.protocol else None))
+    starting = asyncio.ensure_future(server.start(ERAS[options.protocol] if options.protocol else None))
+    seconds = options.timeout or START_SECONDS
     deadline = time.monotonic() + seconds
     try:
         while not starting.done() and (left := deadline - time.monotonic()) > 0:
@@ -96,7 +120,11 @@ async def _start(server: Server, target: Target, seconds: float, *, patient: boo
                 return suspicion
         if starting.done():
             starting.result()
-            return server.state.diagnosis if isinstance(server.state, Failed) else None
+            if isinstance(server.state, Failed):
+                return server.state.diagnosis
+            for note in server.run.launch.notes if server.run else ():
+                warn(note)
+            return None
         if server.run:
             return server.run.stalled()
         raise ServerError(
