@@ -32,6 +32,8 @@ class Flows:
         # Both go by all that a call sends, so that a changed file inherits neither secrets nor consent.
         self._secrets: dict[object, dict[str, str]] = {}
         self._agreed: set[object] = set()
+        self._in_forms: dict[tuple[str, str], dict[str, str]] = {}  # by server and tool
+        workspace.server_changed.connect(self._hide_loaded)
 
     async def read(self, server: Server) -> tuple[list[SavedCall], list[DeckError]]:
         """One unreadable file does not hide the other's calls."""
@@ -72,7 +74,8 @@ class Flows:
         if server.tools.items is not None and not server.tool(call.tool):
             raise DeckError(f"{server.name} lists no tool named {preview(call.tool)}.")
         if (values := await self._secrets_for(server, call)) is not None:
-            secrets.hide(server, values)
+            self._in_forms.setdefault((server.key, call.tool), {}).update(values)
+            self._hide_loaded(server)
             self._load(call.tool, secrets.filled(call, values))
 
     async def run_all(self, server: Server) -> None:
@@ -100,6 +103,12 @@ class Flows:
             return
         for call in calls:  # so that a mistyped secret can be given again
             self._secrets.pop(_identity(server, call), None)
+
+    def _hide_loaded(self, server: Server) -> None:
+        """A form outlives a restart, and each run begins with a new masker."""
+        for (key, _), values in self._in_forms.items():
+            if key == server.key:
+                secrets.hide(server, values)
 
     async def _agrees(self, server: Server, calls: list[SavedCall]) -> bool:
         """A call's name need not say what it does."""

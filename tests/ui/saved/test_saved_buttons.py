@@ -67,6 +67,8 @@ async def test_save_run_load_rename_and_delete(open_deck, tmp_path, in_project):
     buttons.load_asked.connect(lambda *asked: loaded.append(asked))
     await choose(deck, buttons, "Load into the form")
     assert await until(lambda: loaded) == [("verbatim", arguments)]
+    await deck.server("demo").restart()
+    assert "abc123" not in deck.server("demo").masker.mask("abc123def456")
 
     await choose(deck, buttons, "Rename…")
     dialog = await deck.dialog("nameCall")
