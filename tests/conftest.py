@@ -85,6 +85,17 @@ def shared():
 
 
 class Trusting:
+    """Trusts every server, and accepts every form with its defaults."""
+
+    can_answer = frozenset(["form"])
+
+    async def responds(self, definition, question):
+        from manager.client.questions import Answer, FormQuestion
+
+        return (
+            Answer("accept", question.defaults) if isinstance(question, FormQuestion) else Answer("decline")
+        )
+
     async def trusts(self, definition):
         return True
 

@@ -9,10 +9,12 @@ from manager.base.masking import Masker
 from manager.base.text import one_line
 from manager.cli.output import warn
 from manager.cli.results import print_result
+from manager.client.answering import WAITING
 from manager.client.replies import members
 from manager.workspace.call import Answered, Call, Cancelled, Lost, Refused
 
 PROGRESS_EVERY_SECONDS = 1
+MISSING_CAPABILITY = -32021
 
 
 async def finish_call(call: Call, masker: Masker, *, as_json: bool) -> int:
@@ -33,6 +35,8 @@ async def finish_call(call: Call, masker: Masker, *, as_json: bool) -> int:
             warn(masker.mask(f"Protocol error {code}: {message}"))
             if data := members(error).get("data"):
                 warn(masker.mask(bytes(data).decode(errors="replace")))
+            if code == MISSING_CAPABILITY:
+                warn("To answer a server's questions, use a terminal, or --input NAME=VALUE for a form.")
             return 1
         case Lost(reason, stderr):
             raise ServerError("\n  ".join([reason, *stderr.splitlines()]))
@@ -44,9 +48,14 @@ async def finish_call(call: Call, masker: Masker, *, as_json: bool) -> int:
 
 def _print_progress(call: Call, masker: Masker) -> None:
     due = time.monotonic() + PROGRESS_EVERY_SECONDS
+    status = ""
 
     def show() -> None:
-        nonlocal due
+        nonlocal due, status
+        if call.status == WAITING:
+            return  # a prompt is on the terminal
+        if call.status and call.status != status:
+            warn(status := call.status)
         if call.progress and not call.outcome and time.monotonic() >= due:
             due = time.monotonic() + PROGRESS_EVERY_SECONDS
             total = f" of {call.progress.total:g}" if call.progress.total else ""

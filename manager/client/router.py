@@ -18,6 +18,7 @@ class Progress(msgspec.Struct, frozen=True):
 
 
 _decode_progress = msgspec.json.Decoder(Progress).decode
+_ABOUT_REQUESTS = ("notifications/cancelled", "notifications/elicitation/complete")
 
 
 @dataclass
@@ -34,7 +35,8 @@ class Router:
     def __init__(self, on_notification: Callable[[Message], None]) -> None:
         self._on_notification = on_notification
         self._open: dict[str, Exchange] = {}  # by the id as text: some servers echo 7 as "7"
-        self.for_sdk: asyncio.Queue[Message | Exchange | None] = asyncio.Queue()
+        self.for_sdk: asyncio.Queue[Exchange | None] = asyncio.Queue()
+        self.to_serve: asyncio.Queue[Message] = asyncio.Queue()  # the server's requests, and news of them
 
     def expect(self, exchange: Exchange, request_id: int | str) -> None:
         exchange.id = request_id
@@ -57,8 +59,8 @@ class Router:
                 latest[progress.token] = progress
             elif method is None:
                 self._settle(message)
-            elif message.id is not None or method == "notifications/cancelled":
-                self.for_sdk.put_nowait(message)
+            elif message.id is not None or method in _ABOUT_REQUESTS:
+                self.to_serve.put_nowait(message)
             else:
                 self._on_notification(message)
         for token, progress in latest.items():

@@ -1,7 +1,7 @@
 """The SDK's session, on streams of ours. Importing this is slow: see `connection.load_sdk`.
 
-The SDK numbers requests, stamps them for the era, cancels them and answers the server's own. It never
-sees a result: parsing one whole would freeze the window, and one odd item would lose all the others.
+The SDK numbers requests, stamps them for the era and cancels them. It never sees what a server sends:
+parsing a result whole would freeze the window, and one odd item would lose all the others.
 """
 
 import logging
@@ -19,10 +19,10 @@ from mcp.shared.message import SessionMessage
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
 from manager import __version__
+from manager.client.answering import Answerer
 from manager.client.replies import BrokenReply, NoReply, ServerInfo, member, members, result_of
 from manager.client.router import Exchange, Progress, Router
 from manager.schema.values import encode
-from manager.traffic.message import Message
 
 CLIENT_INFO = types.Implementation(name="mcp-deck", title="MCP Deck", version=__version__)
 
@@ -47,9 +47,10 @@ class _Stream:
 
 
 class _Outgoing(_Stream):
-    def __init__(self, router: Router, write: Callable[[bytes], None]) -> None:
+    def __init__(self, router: Router, write: Callable[[bytes], None], answerer: Answerer) -> None:
         self._router = router
         self._write = write
+        self._answerer = answerer
 
     async def send(self, item: SessionMessage, /) -> None:
         message = item.message.model_dump(by_alias=True, mode="json", exclude_unset=True)
@@ -58,7 +59,17 @@ class _Outgoing(_Stream):
             self._router.expect(exchange, item.message.id)
             if exchange.params:
                 message["params"] = exchange.params | message.get("params", {})
+            self._declare(message["method"], message.get("params", {}))
         self._write(encode(message) + b"\n")
+
+    def _declare(self, method: str, params: dict[str, Any]) -> None:
+        """The SDK declares only what it would answer itself."""
+        meta = params.get("_meta")
+        if method == "initialize":
+            params["capabilities"] = self._answerer.capabilities(stateless=False)
+        elif isinstance(meta, dict) and types.CLIENT_CAPABILITIES_META_KEY in meta:
+            meta[types.CLIENT_CAPABILITIES_META_KEY] = self._answerer.capabilities(stateless=True)
+            meta[types.LOG_LEVEL_META_KEY] = self._answerer.host.log_level() or "debug"  # else it sends none
 
 
 class _Incoming(_Stream):
@@ -78,17 +89,8 @@ class _Incoming(_Stream):
         item = await self._queue.get()
         if item is None:
             raise anyio.EndOfStream
-        if isinstance(item, Exchange):
-            assert item.id is not None
-            return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=item.id, error=_STAND_IN))
-        return SessionMessage(_from_server(item))
-
-
-def _from_server(message: Message) -> types.JSONRPCRequest | types.JSONRPCNotification:
-    method, params = message.method or "", member({"params": message.params}, "params", dict)
-    if message.id is None:
-        return types.JSONRPCNotification(jsonrpc="2.0", method=method, params=params)
-    return types.JSONRPCRequest(jsonrpc="2.0", id=message.id, method=method, params=params)
+        assert item.id is not None
+        return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=item.id, error=_STAND_IN))
 
 
 async def _ask_for_progress(progress: float, total: float | None, message: str | None) -> None:
@@ -98,10 +100,10 @@ async def _ask_for_progress(progress: float, total: float | None, message: str |
 class SdkSession:
     """Enter and leave it in one task; any task may make requests in between."""
 
-    def __init__(self, router: Router, write: Callable[[bytes], None]) -> None:
+    def __init__(self, router: Router, write: Callable[[bytes], None], answerer: Answerer) -> None:
         self._router = router
         self._session = ClientSession(
-            _Incoming(router), _Outgoing(router, write), client_info=CLIENT_INFO, log_level="debug"
+            _Incoming(router), _Outgoing(router, write, answerer), client_info=CLIENT_INFO
         )
 
     async def __aenter__(self) -> Self:

@@ -1,12 +1,16 @@
 """The window's way of asking the person what the workspace needs to know."""
 
 import asyncio
+from collections import defaultdict
 from itertools import groupby
+from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from manager.base import keychain
 from manager.base.text import count, one_line
+from manager.client.questions import ALL_KINDS, Answer, ServerQuestion
 from manager.config import trust
 from manager.config.answers import Question
 from manager.config.model import ServerDefinition
@@ -15,12 +19,29 @@ from manager.ui.dialogs import Dialog
 from manager.ui.viewers.text_view import TextView
 from manager.ui.widgets import badge, column, label, panel, row
 
+if TYPE_CHECKING:
+    from manager.ui.main_window import MainWindow
+
 _READS = {"Secret": "secret", "Variable": "variable", "Input": "input", "Reads": "file"}
 
 
 class Questions:
-    def __init__(self, window: QWidget) -> None:
+    can_answer = ALL_KINDS
+
+    def __init__(self, window: "MainWindow") -> None:
         self._window = window
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # one dialog for each server
+
+    async def responds(self, definition: ServerDefinition, question: ServerQuestion) -> Answer:
+        from manager.ui.asking.question_dialogs import dialog_for
+
+        async with self._turns[definition.key]:
+            dialog = await dialog_for(self._window, definition.name, question)
+            # Keys meant for another server's form must not land in this one.
+            elsewhere = self._window.server is None or self._window.server.key != definition.key
+            dialog.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, elsewhere)
+            await dialog.ask()
+            return dialog.answer
 
     async def trusts(self, definition: ServerDefinition) -> bool:
         rows = await asyncio.to_thread(trust.review, definition)

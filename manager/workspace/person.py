@@ -3,11 +3,19 @@
 from collections.abc import Mapping
 from typing import Protocol
 
+from manager.client.questions import Answer, Kind, ServerQuestion
 from manager.config.model import ServerDefinition
 from manager.config.resolve import Question
 
 
 class Person(Protocol):
+    @property
+    def can_answer(self) -> frozenset[Kind]:
+        """The kinds of question that servers are told they may ask."""
+
+    async def responds(self, definition: ServerDefinition, question: ServerQuestion) -> Answer:
+        """To a running server's question. It is cancelled when the answer is no longer wanted."""
+
     async def trusts(self, definition: ServerDefinition) -> bool:
         """Whether a project's server that has not been trusted may start."""
 

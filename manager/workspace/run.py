@@ -4,17 +4,20 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from manager.base.errors import DeckError
 from manager.base.launch import Launch
 from manager.base.masking import Masker
 from manager.base.tasks import spawn
+from manager.client.calling import CallEnded
 from manager.client.connection import Connection, Era, ServerExited
 from manager.client.diagnosis import Case, Diagnosis, diagnose
 from manager.client.replies import RequestRefused, member, members
 from manager.config.model import ServerDefinition
 from manager.workspace.call import Answered, Call, Lost, Progress, Refused
 from manager.workspace.context import Context
+from manager.workspace.hosting import PREFER_TASKS, host_for
 from manager.workspace.offerings import Offerings
 from manager.workspace.states import Failed, Running, Starting, State, Stopped, Stopping
 
@@ -39,7 +42,10 @@ class Run:
         self.settled = asyncio.Event()  # no longer starting
         self.masker = Masker.for_launch(launch)
         self.recorder = context.traffic.recorder(definition.key, definition.name, self.masker)
-        self.connection = Connection(self.recorder, offerings.notice)
+        self.connection = Connection(
+            self.recorder, offerings.notice, host_for(definition, context, self.masker)
+        )
+        self._settings = context.settings
         self._answered = False
         self._offerings = offerings
         self._on_change = on_change
@@ -92,17 +98,38 @@ class Run:
 
     async def _perform(self, call: Call) -> None:
         try:
-            result = await self.connection.request(
+            result = await self.connection.call(
                 call.method,
-                call.params,
+                await self._params_of(call),
                 lambda notice: call.report(Progress(notice.done, notice.total, notice.message or "")),
+                lambda status: call.set_status(self.masker.mask(status)),
             )
         except RequestRefused as refusal:
             call.finish(Refused(refusal.code, refusal.message, refusal.error))
+        except CallEnded as end:
+            call.finish(Lost(self.masker.mask(str(end))))
         except DeckError as error:
             call.finish(self._lost(error))
         else:
             call.finish(Answered(result, member(members(result), "isError", bool, False)))
+
+    async def _params_of(self, call: Call) -> dict[str, Any]:
+        """In the handshake era it is the client that asks for a task."""
+        info, tools = self.connection.info, self._offerings.tools
+        if call.method != "tools/call" or info.stateless or not info.offers("tasks"):
+            return call.params
+        tool = call.tool
+        if tool is None:  # the list may still be on its way
+            await tools.settled.wait()
+            tool = next((each for each in tools.items or () if each.name == call.params.get("name")), None)
+        support = tool.get("execution", dict, {}).get("taskSupport") if tool else None
+        preferred = self._settings.of_server(self.definition.key).get(PREFER_TASKS)
+        as_task = support == "required" or (support == "optional" and preferred)
+        return {**call.params, "task": {}} if as_task else call.params
+
+    async def _send_log_level(self) -> None:
+        with suppress(DeckError):  # the traffic shows a refusal
+            await self.connection.send_log_level()
 
     async def _live(self, era: Era) -> None:
         """The SDK needs a connection to open and close in one task: this one."""
@@ -116,7 +143,7 @@ class Run:
             self._fail(fault, await asyncio.to_thread(diagnose, fault, self._case(), answered=False))
 
     async def _begin_serving(self) -> None:
-        self._chores = self._offerings.begin(self.connection)
+        self._chores = [spawn(self._send_log_level()), *self._offerings.begin(self.connection)]
         with suppress(TimeoutError):
             async with asyncio.timeout(TOOLS_GRACE_SECONDS):
                 await self._offerings.tools.settled.wait()

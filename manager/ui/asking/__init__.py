@@ -1,0 +1,1 @@
+"""A server's questions to the person, and the person's controls over the protocol."""
