@@ -9,8 +9,8 @@ from manager.cli.connected import Target, with_target
 from manager.cli.options import json_option
 
 if TYPE_CHECKING:
-    from manager.workspace.tools import Tool
     from manager.workspace.server import Server
+    from manager.workspace.tools import Tool
 
 
 @click.command("tools")

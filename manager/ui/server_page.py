@@ -1,65 +1,109 @@
 """Everything about the current server: the header and the tabs below it."""
 
+import importlib
+from typing import Any, NamedTuple
+
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from manager.ui.header import Header
-from manager.ui.overview import Overview
+from manager.ui.results.pane import ResultPane
 from manager.ui.tools.tab import ToolsTab
 from manager.ui.widgets import STRETCH, column, panel, row
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, Running, State
 
-TOOLS, OVERVIEW = range(2)
+
+class Tab(NamedTuple):
+    title: str
+    widget: str  # module and class under manager.ui; it has `show_server`, and may have `run` and `cancel`
+    counted: str = ""  # the capability whose lists are counted beside the title
+
+
+TABS = (
+    Tab("Tools", "tools.tab.ToolsTab", "tools"),
+    Tab("Resources", "resources.tab.ResourcesTab", "resources"),
+    Tab("Prompts", "prompts.tab.PromptsTab", "prompts"),
+    Tab("Overview", "overview.Overview"),
+)
+TOOLS, RESOURCES, PROMPTS, OVERVIEW = range(len(TABS))
 
 
 class ServerPage(QWidget):
     def __init__(self, menu: QMenu) -> None:
         super().__init__()
         self.header = Header(menu)
-        self.tools = ToolsTab()
-        self._overview = Overview()
         self._server: Server | None = None
         self._state: State | None = None
         self._chosen = TOOLS  # by the person; a failure shows Overview without changing this
+        self._built: dict[int, Any] = {}
+        self._pages = QStackedWidget()
+        self.tools: ToolsTab = self.tab(TOOLS)
         self._tabs = QTabBar()
         self._tabs.setObjectName("tabs")
         self._tabs.setAccessibleName("Views of the server")
         self._tabs.setDrawBase(False)
         self._tabs.setExpanding(False)
         self._tabs.setUsesScrollButtons(False)
-        self._pages = QStackedWidget()
-        for title, page in (("Tools", self.tools), ("Overview", self._overview)):
-            self._tabs.addTab(title)
-            self._pages.addWidget(page)
+        for tab in TABS:
+            self._tabs.addTab(tab.title)
         tabs = panel(row(self._tabs, STRETCH, margins=(16, 6, 0, 0)), "underlined")
         self.setLayout(column(self.header, tabs, self._pages, spacing=0))
         self._tabs.currentChanged.connect(self.open_tab)
 
+    def tab(self, place: int) -> Any:
+        """Imported and built when first asked for."""
+        if place not in self._built:
+            module, _, name = TABS[place].widget.rpartition(".")
+            self._built[place] = getattr(importlib.import_module(f"manager.ui.{module}"), name)()
+            self._pages.addWidget(self._built[place])
+            for result in self._built[place].findChildren(ResultPane):
+                result.resource_asked.connect(self.read_resource)
+        return self._built[place]
+
     def show_server(self, server: Server) -> None:
-        state, arrived = server.state, server is not self._server
+        state, arrived, place = server.state, server is not self._server, self._tabs.currentIndex()
         if arrived or state != self._state:
             # A crash in a call is explained beside the call, so the tab stays.
             crashed = not arrived and isinstance(self._state, Running)
-            self._turn_to(OVERVIEW if isinstance(state, Failed) and not crashed else self._chosen)
+            place = OVERVIEW if isinstance(state, Failed) and not crashed else self._chosen
         self._server, self._state = server, state
         self.header.show_server(server)
-        tools = server.tools.items
-        self._tabs.setTabText(TOOLS, f"Tools {len(tools):,}" if tools else "Tools")
-        self.tools.show_server(server)
-        self._fill_overview()
+        self._show_counts(server)
+        self.tools.show_server(server)  # even while hidden: the menus act on it
+        comparison = server.offerings.memory.comparison
+        self.tools.list.show_changes(comparison.changes if comparison else {})
+        self._turn_to(place)
 
     def open_tab(self, tab: int) -> None:
         if not (tab == OVERVIEW and isinstance(self._state, Failed)):
             self._chosen = tab
         self._turn_to(tab)
-        self._fill_overview()
 
-    def _turn_to(self, tab: int) -> None:
+    def read_resource(self, uri: str) -> None:
+        self.open_tab(RESOURCES)
+        self.tab(RESOURCES).read(uri)
+
+    def run_current(self) -> None:
+        self._ask_current("run")
+
+    def cancel_current(self) -> None:
+        self._ask_current("cancel")
+
+    def _ask_current(self, verb: str) -> None:
+        if act := getattr(self._pages.currentWidget(), verb, None):
+            act()
+
+    def _show_counts(self, server: Server) -> None:
+        for place, tab in enumerate(TABS):
+            listings = (each for each in server.offerings.listings if each.capability == tab.counted)
+            count = sum(len(listing.items or ()) for listing in listings)
+            self._tabs.setTabText(place, f"{tab.title} {count:,}" if count else tab.title)
+
+    def _turn_to(self, place: int) -> None:
         self._tabs.blockSignals(True)
-        self._tabs.setCurrentIndex(tab)
+        self._tabs.setCurrentIndex(place)
         self._tabs.blockSignals(False)
-        self._pages.setCurrentIndex(tab)
-
-    def _fill_overview(self) -> None:
-        if self._server and self._pages.currentIndex() == OVERVIEW:
-            self._overview.show_server(self._server)
+        tab = self.tab(place)
+        if self._server and place != TOOLS:
+            tab.show_server(self._server)
+        self._pages.setCurrentWidget(tab)

@@ -1,7 +1,8 @@
 """What a server says of itself and how it is started, as both faces list it. Secrets are masked."""
 
 import os
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 from manager.base.masking import mask_named
 from manager.base.text import one_line, short_path
@@ -9,6 +10,7 @@ from manager.workspace.server import Server
 from manager.workspace.states import Running
 
 DEFINED_IN = "Defined in"
+MOST_CAPABILITIES = 50
 
 
 class Fact(NamedTuple):
@@ -25,7 +27,7 @@ def facts_of(server: Server) -> list[Fact]:
         facts += [
             Fact("Server", one_line(f"{info.name} {info.version}") or "not given"),
             Fact("Protocol", info.revision, "(stateless)" if info.stateless else "(handshake)"),
-            Fact("Capabilities", one_line(", ".join(info.capabilities), 500) or "none declared"),
+            Fact("Capabilities", one_line(_capabilities(info.capabilities), 500) or "none declared"),
         ]
     if process:
         where = "(found on your login shell's PATH)" if process.on_login_path else ""
@@ -47,6 +49,16 @@ def facts_of(server: Server) -> list[Fact]:
         shown = path.relative_to(definition.folder) if definition.folder and inside else short_path(path)
         facts.append(Fact(DEFINED_IN, f"{shown}:{definition.line}"))
     return facts
+
+
+def _capabilities(declared: dict[str, Any]) -> str:
+    """Such as `resources (subscribe), tools`."""
+    parts = []
+    for name, features in islice(declared.items(), MOST_CAPABILITIES):
+        pairs = islice(features.items(), MOST_CAPABILITIES) if isinstance(features, dict) else ()
+        on = ", ".join(feature for feature, value in pairs if value not in (False, None))
+        parts.append(f"{name} ({on})" if on else name)
+    return ", ".join(parts)
 
 
 def _environment(server: Server) -> list[Fact]:

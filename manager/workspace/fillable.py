@@ -1,4 +1,4 @@
-"""What a prompt and a resource have in common: texts that the person fills in, and that a server completes."""
+"""What prompts and resources share: texts that the person fills in, and that a server may complete."""
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -33,6 +33,7 @@ class Listing(Generic[Item]):
         self.capability = capability
         self.items: list[Item] | None = None  # None until first listed; kept after a stop
         self.error: DeckError | None = None
+        self.fresh = False  # the items are those of the latest run
         self.changed: Event[[]] = Event()
         self.settled = asyncio.Event()  # this run's first listing has ended, well or badly
         self._method = method
@@ -47,7 +48,13 @@ class Listing(Generic[Item]):
     def mark_stale(self) -> None:
         self._stale.set()
 
+    def expect(self) -> None:
+        """A new run is about to list."""
+        self.error, self.fresh = None, False
+        self.settled.clear()
+
     def set_unoffered(self) -> None:
+        self.fresh = True
         if self.items != [] or self.error:
             self._show([], None)
 
@@ -61,7 +68,8 @@ class Listing(Generic[Item]):
                     listed = await connection.list_all(self._method, self._key)
                 except ServerError as error:
                     self.error = error
-                    return
+                    self.settled.set()
+                    self.changed.emit()
                 except DeckError as error:
                     lacking = isinstance(error, RequestRefused) and error.code == METHOD_NOT_FOUND
                     self._show([], None if lacking and self._optional else error)
@@ -77,11 +85,11 @@ class Listing(Generic[Item]):
         await self.settled.wait()
         if self.error:
             raise self.error
-        if self.items is None:
+        if self.items is None or not self.fresh:
             raise ServerError(f"The server ended before it answered {self._method}.")
         return self.items
 
     def _show(self, items: list[Item], error: DeckError | None) -> None:
-        self.items, self.error = items, error
+        self.items, self.error, self.fresh = items, error, True
         self.settled.set()
         self.changed.emit()

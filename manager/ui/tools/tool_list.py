@@ -1,6 +1,7 @@
-"""A server's tools, with a search box."""
+"""A server's tools, resources or prompts, with a search box."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QPainter
@@ -18,75 +19,94 @@ from manager.ui import theme
 from manager.ui.painting import badge_width, draw_badge, draw_text
 from manager.ui.sidebar.model import ROOT, Index
 from manager.ui.widgets import column, label, row, search_box, tooltip
+from manager.workspace.offered import Offered
+from manager.workspace.resources import Template
+from manager.workspace.tool_changes import Change
 from manager.workspace.tools import Tool
 
 ROW_HEIGHT = 42
 
+Item = TypeVar("Item", bound=Offered)
 
-class ToolModel(QAbstractListModel):
+
+class OfferedModel(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
-        self.tools: list[Tool] = []
+        self.items: list[Any] = []
+        self.changes: Mapping[str, Change] = {}
 
-    def show(self, tools: list[Tool]) -> None:
+    def show(self, items: list[Any]) -> None:
         self.beginResetModel()
-        self.tools = tools
+        self.items = items
         self.endResetModel()
 
+    def badges(self, item: Offered) -> list[tuple[str, str]]:
+        """Each is a word and its tone."""
+        badges = []
+        if (change := self.changes.get(item.name)) and change.kind != "removed":
+            badges.append((change.kind, "ok" if change.kind == "added" else "warn"))
+        if isinstance(item, Tool) and item.destructive:
+            badges.append(("destructive", "error"))
+        if isinstance(item, Template):
+            badges.append(("template", "dim"))
+        return badges
+
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.tools)
+        return 0 if parent.isValid() else len(self.items)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid():
             return None
-        tool = self.tools[index.row()]
+        item = self.items[index.row()]
         match role:
             case Qt.ItemDataRole.DisplayRole:
-                return tool.name
+                return item.name or item.key
             case Qt.ItemDataRole.AccessibleDescriptionRole:
-                return one_line(tool.description)
+                return " · ".join([*(word for word, _ in self.badges(item)), one_line(item.summary)])
             case Qt.ItemDataRole.ToolTipRole:
-                return tooltip(f"{tool.name}\n{one_line(tool.description, 400)}")
+                return tooltip(f"{item.name}\n{one_line(item.summary, 400)}")
         return None
 
 
-class ToolRows(QStyledItemDelegate):
-    def __init__(self, model: ToolModel) -> None:
+class OfferedRows(QStyledItemDelegate):
+    def __init__(self, model: OfferedModel) -> None:
         super().__init__(model)
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        tool, cell = self._model.tools[index.row()], option.rect
+        item, cell = self._model.items[index.row()], option.rect
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(cell, theme.color("selected"))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(QRect(cell.left(), cell.top(), 2, cell.height()), theme.color("accent"))
         line = QRect(cell.left() + 12, cell.top() + 4, cell.width() - 20, 18)
-        room = line.adjusted(0, 0, -badge_width("destructive") - 6 if tool.destructive else 0, 0)
-        name, tone = (one_line(tool.name), "text") if tool.name else ("(no name)", "warn")
-        used = draw_text(painter, room, name, theme.mono(), tone)
-        if tool.destructive:
-            draw_badge(painter, line.adjusted(used + 6, 0, 0, 0), "destructive", "error")
-        draw_text(painter, line.translated(0, 16), one_line(tool.description, 120), theme.font(12), "dim")
+        badges = self._model.badges(item)
+        room = line.adjusted(0, 0, -sum(badge_width(word) + 6 for word, _ in badges), 0)
+        name = one_line(item.name or item.key)
+        used = draw_text(painter, room, name or "(no name)", theme.mono(), "text" if name else "warn")
+        for word, tone in badges:
+            draw_badge(painter, line.adjusted(used + 6, 0, 0, 0), word, tone)
+            used += badge_width(word) + 6
+        draw_text(painter, line.translated(0, 16), one_line(item.summary, 120), theme.font(12), "dim")
 
 
-class ToolList(QWidget):
+class OfferedList(QWidget, Generic[Item]):
     selected = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str) -> None:
         super().__init__()
-        self.current: Tool | None = None
-        self.search = search_box("Search tools")
-        self._all: list[Tool] = []
-        self._model = ToolModel()
-        self._nothing = label("No tool matches the search.", tone="dim", font=theme.font(12), wrap=True)
+        self.current: Item | None = None
+        self.search = search_box(f"Search {noun}s")
+        self._all: list[Item] = []
+        self._model = OfferedModel()
+        self._nothing = label(f"No {noun} matches the search.", tone="dim", font=theme.font(12), wrap=True)
         self._nothing.setContentsMargins(12, 4, 12, 0)
         self._nothing.hide()
         self.view = view = QTableView()  # unlike a list view, it does not visit every row to lay them out
-        view.setObjectName("tools")
-        view.setAccessibleName("Tools")
+        view.setObjectName(f"{noun}s")
+        view.setAccessibleName(f"{noun.title()}s")
         view.setModel(self._model)
-        view.setItemDelegate(ToolRows(self._model))
+        view.setItemDelegate(OfferedRows(self._model))
         view.setShowGrid(False)
         view.setTabKeyNavigation(False)
         view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -96,35 +116,52 @@ class ToolList(QWidget):
         view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.setMinimumWidth(150)
         self.setLayout(column(row(self.search, margins=(12, 10, 12, 6)), self._nothing, view, spacing=0))
-        self.search.textChanged.connect(lambda: self._show(self.current.name if self.current else None))
+        self.search.textChanged.connect(lambda: self._show(self.current.key if self.current else None))
         self.search.returnPressed.connect(view.setFocus)
         view.selectionModel().currentChanged.connect(self._on_current)
 
-    def show_tools(self, tools: list[Tool], wanted: str | None) -> None:
-        """Selects the wanted tool if it is there, or else the first."""
-        self._all = tools
+    def show_items(self, items: list[Item], wanted: str | None) -> None:
+        """Selects the one with the wanted key if it is there, or else the first."""
+        self._all = items
         self.current = None
-        if tools and not self._matching():
+        if items and not self._matching():
             self.search.clear()
         self._show(wanted)
-        if not tools:
+        if not items:
             self.selected.emit()
 
-    def _matching(self) -> list[Tool]:
-        tools = self._all
+    def select_none(self) -> None:
+        self.current = None
+        self.view.selectionModel().clear()
+
+    def _matching(self) -> list[Item]:
+        items = self._all
         for word in self.search.text().casefold().split():
-            tools = [tool for tool in tools if word in f"{tool.name} {tool.description}".casefold()]
-        return tools
+            items = [item for item in items if word in item.searched]
+        return items
 
     def _show(self, wanted: str | None) -> None:
-        tools = self._matching()
-        self._model.show(tools)
-        self._nothing.setVisible(bool(self._all) and not tools)
-        if tools:
-            found = (place for place, tool in enumerate(tools) if wanted is None or tool.name == wanted)
+        items = self._matching()
+        self._model.show(items)
+        self._nothing.setVisible(bool(self._all) and not items)
+        if items:
+            found = (place for place, item in enumerate(items) if wanted is None or item.key == wanted)
             self.view.setCurrentIndex(self._model.index(next(found, 0)))
 
     def _on_current(self, index: QModelIndex) -> None:
-        if index.isValid() and self._model.tools[index.row()] is not self.current:
-            self.current = self._model.tools[index.row()]
+        if index.isValid() and self._model.items[index.row()] is not self.current:
+            self.current = self._model.items[index.row()]
             self.selected.emit()
+
+
+class ToolList(OfferedList[Tool]):
+    def __init__(self) -> None:
+        super().__init__("tool")
+
+    def show_tools(self, tools: list[Tool], wanted: str | None) -> None:
+        self.show_items(tools, wanted)
+
+    def show_changes(self, changes: Mapping[str, Change]) -> None:
+        if changes is not self._model.changes:
+            self._model.changes = changes
+            self.view.viewport().update()

@@ -1,0 +1,180 @@
+"""list | form | result, as the Resources and Prompts tabs share it."""
+
+from typing import Any, ClassVar, Generic, TypeVar
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from manager.base.tasks import spawn
+from manager.base.text import one_line
+from manager.ui import theme
+from manager.ui.fill_pane import FillPane
+from manager.ui.placeholder import Placeholder
+from manager.ui.results.pane import ResultPane
+from manager.ui.tools.tool_list import OfferedList
+from manager.ui.widgets import column, label, panel, splitter
+from manager.workspace.call import Call
+from manager.workspace.fillable import Fillable
+from manager.workspace.listing import Listing
+from manager.workspace.server import Server
+from manager.workspace.states import Failed, Running, Starting, Stopping
+
+KEPT_RESULTS = 20
+
+Item = TypeVar("Item", bound=Fillable)
+
+
+class FillTab(QStackedWidget, Generic[Item]):
+    noun: ClassVar[str]
+    verb: ClassVar[str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.list: OfferedList[Item] = OfferedList(self.noun)
+        self.pane = FillPane()
+        self.pane.run_button.setObjectName(f"{self.noun}Run")
+        self.pane.run_button.setAccessibleName(self.verb)
+        self.result = ResultPane(object_name=f"{self.noun}Result")
+        self._server: Server | None = None
+        self._listed: tuple[object, ...] = ()
+        self._chosen: dict[str, str] = {}  # by server: the key last selected
+        self._calls: dict[tuple[str, str], Call] = {}  # by server and subject, oldest first
+        self._placeholder = Placeholder()
+        self._note = label(tone="warn", font=theme.font(12), wrap=True)
+        self._note.setObjectName(f"{self.noun}Note")
+        self._note.setContentsMargins(12, 6, 12, 10)
+        left = column(spacing=0)
+        left.addWidget(self.list, 1)
+        left.addWidget(self._note)
+        self._panes = splitter((panel(left), 230), (self.pane, 470), (self.result, 470))
+        self._panes.setStretchFactor(1, 1)
+        self._panes.setStretchFactor(2, 1)
+        self.addWidget(self._placeholder)
+        self.addWidget(self._panes)
+        self.list.selected.connect(self._on_selected)
+        self.list.view.activated.connect(self._on_activated)
+        self.pane.run_asked.connect(self.run)
+
+    def show_server(self, server: Server) -> None:
+        listings = self._listings(server)
+        listed = (server, *(listing.items for listing in listings))
+        if listed != self._listed:
+            self._server, self._listed = server, listed
+            items = [item for listing in listings for item in listing.items or ()]
+            self.list.blockSignals(True)
+            self.list.show_items(items, self._chosen.get(server.key))
+            self.list.blockSignals(False)
+            self._show_current()
+        heading, hint = self._why_none(server)
+        has_items = any(listing.items for listing in listings)
+        self._placeholder.say(heading, hint)
+        self._placeholder.setAccessibleDescription(f"{heading}\n{hint}")
+        self._note.setText(self._fault(server) or ("" if has_items else heading))
+        self._note.setVisible(bool(self._note.text()))
+        self.setCurrentWidget(
+            self._panes if has_items or self._usable_unlisted(server) else self._placeholder
+        )
+        self._show_controls()
+
+    def run(self) -> None:
+        server = self._server
+        if server and self._can_run() and self.pane.is_complete():
+            self._send(server)
+
+    def cancel(self) -> None:
+        if call := self._shown_call():
+            call.cancel()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_current()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Scripts look fields up by name, and must find those of the tab that shows."""
+        if not event.spontaneous():
+            self.pane.show_text()
+
+    def _listings(self, server: Server) -> "tuple[Listing[Any], ...]":
+        raise NotImplementedError
+
+    def _subject(self) -> str:
+        """The URI or name that would be asked for now."""
+        raise NotImplementedError
+
+    def _new_call(self) -> Call:
+        raise NotImplementedError
+
+    def _usable_unlisted(self, server: Server) -> bool:
+        return False
+
+    def _can_run(self) -> bool:
+        server = self._server
+        usable = self.currentWidget() is self._panes and self._subject()
+        return bool(usable and server and not isinstance(server.state, Stopping))
+
+    def _send(self, server: Server) -> None:
+        call, place = self._new_call(), (server.key, self._subject())
+        if isinstance(server.state, Running):
+            self._perform(server, place, call)
+        else:
+            spawn(self._start_and_perform(server, place, call.method, call.params))
+
+    async def _start_and_perform(
+        self, server: Server, place: tuple[str, str], method: str, params: dict[str, Any]
+    ) -> None:
+        await server.start()
+        if isinstance(server.state, Running):
+            self._perform(server, place, Call(method, params))  # made now, so that the start is not timed
+
+    def _perform(self, server: Server, place: tuple[str, str], call: Call) -> None:
+        if replaced := self._calls.pop(place, None):
+            replaced.cancel()
+        self._calls[place] = server.perform(call)
+        if len(self._calls) > KEPT_RESULTS:
+            self._calls.pop(next(iter(self._calls))).cancel()
+        self._show_controls()
+
+    def _shown_call(self) -> Call | None:
+        return self._calls.get((self._server.key, self._subject())) if self._server else None
+
+    def _on_selected(self) -> None:
+        if self._server and self.list.current:
+            self._chosen[self._server.key] = self.list.current.key
+        self._show_current()
+
+    def _on_activated(self) -> None:
+        if self.pane.form:
+            self.pane.form.focus_first()
+        else:
+            self.run()
+
+    def _show_current(self) -> None:
+        if self._server and self.list.current:
+            self.pane.show_item(self._server, self.list.current)
+        else:
+            self.pane.show_text()
+        self._show_controls()
+
+    def _show_controls(self) -> None:
+        verb = self.verb if self._server and self._server.active else f"Start and {self.verb.lower()}"
+        self.pane.run_button.setText(f"{verb}  Ctrl+Enter")
+        self.pane.run_button.setEnabled(self._can_run())
+        self.result.show_call(self._shown_call())
+
+    def _fault(self, server: Server) -> str:
+        errors = (listing.error for listing in self._listings(server) if listing.error)
+        return one_line(str(next(errors, "")), 600) if isinstance(server.state, Running) else ""
+
+    def _why_none(self, server: Server) -> tuple[str, str]:
+        name, things = one_line(server.name, 60), f"{self.noun}s"
+        match server.state:
+            case Starting():
+                return f"Starting {name}…", f"Its {things} show once it answers."
+            case Running() if fault := self._fault(server):
+                return f"The {things} could not be listed", fault
+            case Running() if not all(listing.fresh for listing in self._listings(server)):
+                return f"Listing {things}…", f"The server has not answered {things}/list yet."
+            case Running():
+                return f"{name} has no {things}", "The Overview tab shows what it offers."
+            case Failed():
+                return f"{name} failed", "The Overview tab says why."
+        return f"{name} is not running", f"Press Start, or Ctrl+R, to see its {things}."
