@@ -80,7 +80,7 @@ class HistoryFile:
 
         def everywhere() -> None:
             self._run(erase_in, on_disk=False)
-            if os.path.exists(self.path):
+            if os.access(self.path, os.F_OK):
                 self._run(erase_in, on_disk=True)
 
         await asyncio.wrap_future(self._thread.submit(everywhere))

@@ -44,7 +44,7 @@ def masking_for(server: "Server") -> Callable[[Arguments], Arguments]:
 
 def refill(server: "Server", arguments: Arguments) -> tuple[Arguments, list[str]]:
     """Arguments that hold no mask, and the JSON pointers of the values that had to be left out."""
-    if not holds_mask(arguments):
+    if MASK.encode() not in encode(arguments):
         return arguments, []
     original = _originals.get(server, {}).get(_fingerprint(arguments))
     return without(original or arguments, is_masked)
@@ -74,10 +74,6 @@ def masked(masker: Masker, arguments: Arguments) -> Arguments:
 
 def is_masked(value: object) -> bool:
     return isinstance(value, str) and MASK in value
-
-
-def holds_mask(value: object) -> bool:
-    return MASK.encode() in encode(value)
 
 
 def without(arguments: Arguments, unwanted: Callable[[object], bool]) -> tuple[Arguments, list[str]]:
