@@ -11,7 +11,7 @@ from manager.base.rawjson import NotJsonError
 from manager.base.text import count
 from manager.workspace.history.unfolding import lines_of
 
-MOST_LINES = 500_000  # of each side
+MOST_LINES = 1_000_000  # of each side
 STEP_SECONDS = 4  # for reading each side, and for aligning them
 SMALL_GAP = 40_000  # lines times lines, for difflib, whose time grows at least that fast
 
@@ -47,9 +47,6 @@ def compare(left: bytes, right: bytes) -> Comparison:
     result = Comparison(identical=left == right)
     ours = _read(left, result)
     theirs = ours if result.identical else _read(right, result)
-    if result.cut:  # what one side had no time for is not a difference
-        shared = min(len(ours), len(theirs))
-        ours, theirs = ours[: max(shared, 1000)], theirs[: max(shared, 1000)]
     differing = False
     for gap in _aligned(ours, theirs, result):
         for a, b in zip_longest(*gap):
@@ -59,7 +56,18 @@ def compare(left: bytes, right: bytes) -> Comparison:
             differing = one != other
             result.left.append(one)
             result.right.append(other)
+    if result.cut and differing:
+        _drop_overhang(result)
     return result
+
+
+def _drop_overhang(result: Comparison) -> None:
+    """Lines opposite those that were never read are no difference."""
+    while result.left and None in (result.left[-1], result.right[-1]):
+        result.left.pop()
+        result.right.pop()
+    if result.differences[-1] >= len(result.left):
+        result.differences.pop()
 
 
 def _read(data: bytes, result: Comparison) -> list[str]:

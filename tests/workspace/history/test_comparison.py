@@ -64,3 +64,4 @@ def test_the_summary_never_calls_unlike_documents_identical(monkeypatch):
     assert compare(b"\xff", b"[" * 100_000).summary == "1 difference"
     monkeypatch.setattr(comparison, "MOST_LINES", 3)
     assert "too long" in compare(b"a\nb\nc\nd", b"a\nb\nc\ne").summary
+    assert changed(compare(b"a\nb\nc\nd", b"b\nc\nd")) == [("a", None)]
