@@ -33,6 +33,10 @@ _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows click would expand %VAR% and * in what are a tool's arguments.
+        return super().main(*args, **options, windows_expand_args=False)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

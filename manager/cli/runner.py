@@ -62,8 +62,8 @@ async def _run(options: Options, work: Job) -> int:
         return 128 + received[0] if job.cancelled() else job.result()
     finally:
         await workspace.close()
-        if workspace.traffic.fault:
-            warn(workspace.traffic.fault)
+        for fault in filter(None, (workspace.traffic.fault, workspace.history.fault)):
+            warn(fault)
 
 
 async def _start_and_work(
