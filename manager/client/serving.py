@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from manager.base.tasks import spawn
@@ -45,16 +44,15 @@ class Serving:
             self._answerer.complete(elicitation_id)
 
     async def _reply(self, request: Message) -> None:
-        with suppress(NoReply):
-            try:
-                self._send(request, result=await self._result(request))
-            except Unanswerable as refusal:
-                self._send(request, error={"code": refusal.code, "message": str(refusal)})
-            except NoReply:
-                raise
-            except Exception:
-                self._send(request, error={"code": INTERNAL_ERROR, "message": "The client failed."})
-                raise
+        try:
+            self._send(request, result=await self._result(request))
+        except Unanswerable as refusal:
+            self._send(request, error={"code": refusal.code, "message": str(refusal)})
+        except NoReply:
+            return
+        except Exception:  # a fault of ours, which must not leave the server waiting
+            self._send(request, error={"code": INTERNAL_ERROR, "message": "The client failed."})
+            raise
 
     def _send(self, request: Message, **body: object) -> None:
         self._write(encode({"jsonrpc": "2.0", "id": request.id, **body}) + b"\n")

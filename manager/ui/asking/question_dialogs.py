@@ -4,7 +4,7 @@ import asyncio
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLayout, QPlainTextEdit, QSizePolicy, QWidget
 
 from manager.base.text import one_line, printable
 from manager.client.questions import Answer, FormQuestion, SamplingQuestion, ServerQuestion, UrlQuestion
@@ -42,7 +42,7 @@ class QuestionDialog(Dialog):
 class FormDialog(QuestionDialog):
     def __init__(self, parent: QWidget, server: str, question: FormQuestion) -> None:
         self._form = Form(question.schema)
-        self._form.set_value(question.defaults)
+        self._form.set_value(question.defaults, exact=True)  # a required field must be filled in
         self._form.setMinimumHeight(min(30 + 80 * len(question.fields), 420))
         body = [_message(question.message), self._form]
         super().__init__(parent, f"{server} asks for information", *body, accept="Accept", decline="Decline")
@@ -158,4 +158,5 @@ def _text_card(name: str, text: str, height: int) -> QWidget:
     view.setAccessibleName(name)
     view.set_text(text)
     view.setMinimumHeight(height)
+    view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it opens at that height
     return panel(column(view, margins=(6, 6, 6, 6)), "card")
