@@ -34,7 +34,7 @@ class Overview(QScrollArea):
         self.setWidgetResizable(True)
         self._shown: dict[str, object] = {}
         self._costing: asyncio.Task[None] | None = None
-        self._parts = {name: panel(column()) for name in ("facts", "instructions", "changes", "cost")}
+        self._parts = {name: QWidget() for name in ("facts", "instructions", "changes", "cost")}
         self._body = column(*self._parts.values(), STRETCH, spacing=20)
         content = panel(self._body)
         content.setMaximumWidth(MOST_WIDTH)

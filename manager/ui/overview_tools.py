@@ -33,7 +33,7 @@ def changes_section(comparison: Comparison) -> QWidget:
     if since is not None:
         when = f"since its last run ({time.strftime('%Y-%m-%d %H:%M', time.localtime(since))})"
     if changes:
-        kinds = Counter(change.kind for change in changes.values())
+        kinds = Counter[str](change.kind for change in changes.values())
         summary = ", ".join(f"{kinds[kind]:,} {kind}" for kind in _LOOKS if kinds[kind]) + f" {when}."
     else:
         summary = fault or (f"None {when}." if since else "None yet. This is its first run here.")

@@ -9,7 +9,7 @@ import msgspec
 from manager.client.replies import members
 from manager.workspace.tools import Tool
 
-BYTES_PER_TOKEN = 4.4
+BYTES_PER_TOKEN = 4.1  # by the o200k_base tokenizer, over the tools of real servers
 PARSED_BYTES = 200_000  # a larger tool is measured as it was sent
 SLICE_BYTES = 200_000
 

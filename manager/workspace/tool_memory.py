@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from manager.base.errors import DeckError
 from manager.base.masking import Masker
+from manager.base.tasks import spawn
 from manager.client.replies import ServerInfo
 from manager.workspace import last_seen
 from manager.workspace.last_seen import LastSeen
@@ -36,13 +37,25 @@ class ToolMemory:
     def __init__(self, tools: Listing[Tool], listings: Sequence[Listing[Any]]) -> None:
         self.comparison: Comparison | None = None  # once this run's tools have been looked at
         self.last_count: int | None = None  # of tools, for a server that has not run since the app opened
+        self._begun = False
         self._tools = tools
         self._listings = listings
 
-    async def follow(self, info: ServerInfo, server_key: str, masker: Masker) -> None:
-        """Lasts as long as the run."""
-        self.comparison = None
-        keeper, due, kept = _Keeper(server_key, masker), asyncio.Event(), None
+    @property
+    def tool_count(self) -> int | None:
+        """As listed, or else as last seen."""
+        tools = self._tools
+        if tools.items is not None:
+            return len(tools.items)
+        return None if self._begun else self.last_count
+
+    def begin(self, info: ServerInfo, server_key: str, masker: Masker) -> asyncio.Task[None]:
+        """The run cancels the task."""
+        self.comparison, self._begun = None, True
+        return spawn(self._follow(info, _Keeper(server_key, masker)))
+
+    async def _follow(self, info: ServerInfo, keeper: "_Keeper") -> None:
+        due, kept = asyncio.Event(), None
         for listing in self._listings:
             listing.changed.connect(due.set)
         try:

@@ -42,7 +42,7 @@ class OfferedModel(QAbstractListModel):
 
     def badges(self, item: Offered) -> list[tuple[str, str]]:
         """Each is a word and its tone."""
-        badges = []
+        badges: list[tuple[str, str]] = []
         if (change := self.changes.get(item.name)) and change.kind != "removed":
             badges.append((change.kind, "ok" if change.kind == "added" else "warn"))
         if isinstance(item, Tool) and item.destructive:
