@@ -1,12 +1,12 @@
 """What a block holds, as bytes and as a file."""
 
 import binascii
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from manager.base import rawjson
 from manager.base.errors import DeckError
-from manager.workspace.results import Binary, Block, Text
+from manager.workspace.results import Binary, Block, Link, Text, describe
 
 # A server never chooses the extension of a file that another program will open.
 AUDIO_SUFFIXES = {
@@ -57,6 +57,19 @@ def slices(block: Block) -> Iterator[bytes]:
     if isinstance(block, Text):
         return rawjson.text_slices(block.value)
     return _decoded(block) if isinstance(block, Binary) else rawjson.slices(block.value)
+
+
+def whole(block: Block) -> bytes:
+    return b"".join(slices(block))
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    """What the unfolded blocks say. Binary data and links are only named."""
+    return "\n".join(
+        f"[{describe(block)}]" if isinstance(block, Binary | Link) else whole(block).decode(errors="replace")
+        for block in blocks
+        if not block.folded
+    )
 
 
 def file_name(block: Block) -> str:

@@ -33,6 +33,7 @@ class Block:
     place: str = ""  # such as `content[2]`
     faults: tuple[str, ...] = ()  # how its shape breaks the protocol
     folded: bool = False
+    repeat: bool = False  # another block says all of it
 
 
 @dataclass(frozen=True)
@@ -136,21 +137,27 @@ def without_repeats(result: msgspec.Raw) -> list[Block] | None:
     """A tool's blocks with one copy folded, if its texts only repeat its structured content."""
     if len(result) > MOST_COMPARED_BYTES:
         return None
-    members = members_of(result)
-    if "structuredContent" not in members:
+    try:
+        members = members_of(result)
+        if "structuredContent" not in members:
+            return None
+        every = list(islice(blocks(result, "tools/call"), MOST_COMPARED_BLOCKS))
+    except rawjson.NotJsonError:
         return None
-    every = list(islice(blocks(result, "tools/call"), MOST_COMPARED_BLOCKS))
     texts = [block for block in every if isinstance(block, Text) and block.title == "Text"]
     data = Structured(members["structuredContent"])
     if len(every) == MOST_COMPARED_BLOCKS or not repeats(data, [rawjson.text(one.value) for one in texts]):
         return None
     if len(texts) == 1 and not opening(texts[0]).lstrip().startswith(("{", "[")):  # reads best as text
-        copy = replace(data, title="The same as structured content", folded=True)
+        copy = replace(data, title="The same as structured content", folded=True, repeat=True)
         return [copy if isinstance(block, Structured) else block for block in every]
     rest = [block for block in every if type(block) is not Text or block.title != "Text"]
     if len(texts) == 1:
-        return [*rest, replace(texts[0], title="The same as text", folded=True)]
-    return [*rest, Metadata(members["content"], f"The same as {count(len(texts), 'text block')}")]
+        return [*rest, replace(texts[0], title="The same as text", folded=True, repeat=True)]
+    return [
+        *rest,
+        Metadata(members["content"], f"The same as {count(len(texts), 'text block')}", repeat=True),
+    ]
 
 
 def repeats(structured: Structured, texts: list[str]) -> bool:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from manager.ui import theme, widgets
-from manager.ui.results.block_view import CAPTION_HEIGHT, BlockView
+from manager.ui.results.block_view import CAPTION_HEIGHT, BlockView, holds
+from manager.ui.viewers.search import Search
 from manager.ui.viewers.slicer import Slicer
 from manager.ui.viewers.viewer import LEFT, RIGHT
 from manager.workspace.results import Block
@@ -18,6 +19,8 @@ LEAST_SHARE = 130  # pixels that a long block gets, however many others there ar
 
 
 class BlockList(QWidget):
+    resource_asked = Signal(str)
+
     def __init__(self) -> None:
         super().__init__()
         self._source: Callable[[], Iterable[Block]] = tuple
@@ -26,6 +29,9 @@ class BlockList(QWidget):
         self._work = Slicer(self)
         self._work.advanced.connect(self._arrange)
         self._sheet = QWidget()
+        self.foot = widgets.label(wrap=True)  # follows the last block
+        self.foot.setParent(self._sheet)
+        self._matched: BlockView | None = None
         self._scroll = QScrollArea()
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -48,12 +54,51 @@ class BlockList(QWidget):
 
     @property
     def busy(self) -> bool:
-        return self._work.busy or any(view.viewer.busy for view in self.views)
+        return self._work.busy or any(view.busy for view in self.views)
 
     def show_blocks(self, source: Callable[[], Iterable[Block]]) -> None:
         """`source` is read anew for each page: keeping a million blocks would stall the collector."""
         self._source, self._total = source, 0
         self._turn_to(0)
+
+    def find_text(self, query: str, *, backwards: bool, afresh: bool) -> Search:
+        """Goes on from the last match, through the blocks and over the pages."""
+        while self._work.busy:
+            yield
+        resumed = None if afresh else self._matched
+        self._matched = None
+        if resumed and (yield from self._find_on_page(query, backwards, resumed)):
+            return True
+        if self._total <= PAGE:
+            return not resumed and (yield from self._find_on_page(query, backwards, None))
+        pages = set()
+        for number, block in enumerate(self._source()):
+            first = number // PAGE * PAGE
+            ahead = not resumed or (first < self._first if backwards else first > self._first)
+            if ahead and first not in pages and (yield from holds(block, query)):
+                pages.add(first)
+            yield
+        for first in sorted(pages, reverse=backwards):
+            self._turn_to(first)
+            while self._work.busy:
+                yield
+            if (yield from self._find_on_page(query, backwards, None)):
+                return True
+        return False
+
+    def drop_match(self) -> None:
+        if self._matched:
+            self._matched.drop_match()
+
+    def _find_on_page(self, query: str, backwards: bool, resumed: BlockView | None) -> Search:
+        views = self.views[::-1] if backwards else self.views
+        for view in views[views.index(resumed) if resumed in views else 0 :]:
+            if (yield from view.find_text(query, backwards=backwards, afresh=view is not resumed)):
+                self._matched = view
+                self._scroll.ensureVisible(0, view.geometry().center().y(), 0, view.height() // 2)
+                return True
+            view.drop_match()
+        return False
 
     def _link(self, title: str, first: Callable[[], int]) -> QWidget:
         link = widgets.button(title, lambda: self._turn_to(first()), kind="link")
@@ -64,7 +109,8 @@ class BlockList(QWidget):
         view = BlockView()
         view.setParent(self._sheet)
         view.hide()
-        view.content_changed.connect(self._arrange_if_idle)
+        view.content_changed.connect(self.rearrange)
+        view.resource_asked.connect(self.resource_asked)
         before = self._views[-1].tab_stops[-1:] if self._views else []
         for first, second in pairwise([*before, *view.tab_stops, *self._back, *self._on]):
             self.setTabOrder(first, second)  # a widget made late would come last in the whole window
@@ -72,7 +118,7 @@ class BlockList(QWidget):
 
     def _turn_to(self, first: int) -> None:
         self._work.stop()
-        stale, self._first, self._used = self.views, first, 0
+        stale, self._first, self._used, self._matched = self.views, first, 0, None
         for view in stale:
             view.hide()
             view.clear()
@@ -90,14 +136,15 @@ class BlockList(QWidget):
                 yield from self._views[self._used - 1].load(block)
                 yield
 
-    def _arrange_if_idle(self) -> None:
+    def rearrange(self) -> None:
         if not self._work.busy:
             self._arrange()
 
     def _arrange(self) -> None:
         self._update_pager()
         views, width = self.views, self.width()
-        room = self.height() - (0 if self._pager.isHidden() else self._pager.sizeHint().height())
+        foot = self.foot.heightForWidth(width - RIGHT) if self.foot.text() and not self._work.busy else 0
+        room = self.height() - foot - (0 if self._pager.isHidden() else self._pager.sizeHint().height())
         crowded = len(views) * CAPTION_HEIGHT * 2 > room
         heights = [] if crowded else self._share(room, width)
         if crowded or sum(heights) > room:
@@ -107,20 +154,25 @@ class BlockList(QWidget):
         for view, height in zip(views, heights, strict=True):
             view.setGeometry(0, y, width, height)
             y += height
-        self._sheet.resize(width, y)
+        self.foot.setGeometry(0, y, width, foot)
+        self._sheet.resize(width, y + foot)
 
     def _share(self, room: int, width: int) -> list[int]:
         """Short blocks show whole, and long ones divide what is left."""
+        views = self.views
+        alone = self._total <= PAGE and sum(not view.block.repeat for view in views if view.block) == 1
+        most = max(room if self._used <= 4 else room // 2, LEAST_SHARE)
         wanted = []
-        for view in self.views:
+        for view in views:
             view.show()
-            view.resize(width, view.height())
-            most = max(room, LEAST_SHARE) if self._used <= 4 else max(room // 2, LEAST_SHARE)
-            wanted.append(view.fitting_height(most, alone=self._total == 1))
+            wanted.append(view.fit(width, most, alone=alone))
         for place, height in enumerate(sorted(wanted)):
-            share = room // (len(wanted) - place)
+            share = max(room // (len(wanted) - place), LEAST_SHARE)
             if height > share:
-                return [min(height, max(share, LEAST_SHARE)) for height in wanted]
+                pairs = zip(views, wanted, strict=True)
+                return [
+                    tall if tall <= share else view.fit(width, share, alone=alone) for view, tall in pairs
+                ]
             room -= height
         return wanted
 

@@ -1,1 +1,1 @@
-"""The text viewer and the JSON viewer. Both lay out only what is on screen."""
+"""Viewers of text, JSON, tables, Markdown and images, which stay quick whatever they are given."""

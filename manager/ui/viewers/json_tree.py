@@ -2,8 +2,8 @@
 
 import json
 from array import array
-from bisect import insort
-from collections.abc import Iterator
+from bisect import bisect_right, insort
+from collections.abc import Generator, Iterator
 from itertools import islice
 
 import msgspec
@@ -14,6 +14,10 @@ from manager.base.limits import MAX_NESTING
 INLINE_BYTES = 48  # a list of scalars up to this long stays on one line
 OPEN_ROWS = 400  # a document starts unfolded for about this many rows
 STEP_BYTES = 20_000  # how much is indexed between pauses
+
+
+def path_step(name: str) -> str:
+    return f".{name}" if name.isidentifier() else f"[{json.dumps(name, ensure_ascii=False)}]"
 
 
 class Node:
@@ -120,6 +124,28 @@ class Node:
         for node in unfinished:
             yield from node.index_all()
 
+    def open_to(self, offset: int) -> "Generator[None, None, Node]":
+        """Unfolds down to the innermost value whose text or key holds that byte of this one."""
+        node = self
+        while node.foldable and not node.too_deep and offset > 0:
+            yield from node.index_all()
+            place = bisect_right(node.ends, offset)
+            if place == len(node.ends):
+                break
+            node.set_open(True)
+            child = node.child(place)
+            node, offset = child, offset - (node.ends[place] - len(child.value))
+        return node
+
+    def span(self) -> tuple[int, int]:
+        """Where it lies in the document, with its key."""
+        if not self.parent:
+            return 0, len(self.value)
+        origin = self.parent.span()[1] - len(self.parent.value)
+        return origin + (self.parent.ends[self.place - 1] if self.place else 1), origin + self.parent.ends[
+            self.place
+        ]
+
     def at(self, row: int) -> "tuple[Node, bool]":
         """The value on a row, counted from this one's, and whether the row is its closing bracket."""
         node = self
@@ -149,11 +175,6 @@ class Node:
         """As JSONPath, such as `$.tickets[0]["due date"]`."""
         steps, node = [], self
         while node.parent:
-            if node.key is None:
-                steps.append(f"[{node.place}]")
-            elif (name := rawjson.text(node.key)).isidentifier():
-                steps.append(f".{name}")
-            else:
-                steps.append(f"[{json.dumps(name, ensure_ascii=False)}]")
+            steps.append(f"[{node.place}]" if node.key is None else path_step(rawjson.text(node.key)))
             node = node.parent
         return "$" + "".join(reversed(steps))

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from manager.base import rawjson
 from manager.base.text import one_line
 from manager.ui import theme, widgets
-from manager.ui.viewers import json_rows
+from manager.ui.viewers import json_rows, search
 from manager.ui.viewers.json_tree import STEP_BYTES, Node
 from manager.ui.viewers.text_view import TextView
 from manager.ui.viewers.viewer import LEFT, LINE, TOP, Viewer, character_width
@@ -45,6 +45,7 @@ class JsonView(Viewer):
         super().__init__(parent)
         self._root: Node | None = None
         self._current = 0
+        self._match: int | None = None  # the offset of the one on the current row
         self._indent = 2 * character_width()
         self._layouts: dict[tuple[tuple[json_rows.Run, ...], float], QTextLayout] = {}
         self._counting: set[Node] = set()
@@ -62,7 +63,7 @@ class JsonView(Viewer):
         self._work.stop()
         if self._root:
             self._root.release()
-        self._root, self._current = None, 0
+        self._root, self._current, self._match = None, 0, None
         self._counting.clear()
         if self._fallback:
             self._fallback.hide()
@@ -85,6 +86,35 @@ class JsonView(Viewer):
     def copy_path(self) -> None:
         if node := self._current_node():
             QGuiApplication.clipboard().setText(node.path())
+
+    def find_text(self, query: str, *, backwards: bool, afresh: bool) -> search.Search:
+        """Unfolds to the next row with a match in its key or value."""
+        while self.busy:
+            yield
+        if self._fallback and not self._fallback.isHidden():
+            return (yield from self._fallback.view.find_text(query, backwards=backwards, afresh=afresh))
+        if not (root := self._root):
+            return False
+        data = memoryview(root.value)
+        at = len(data) if backwards else 0
+        if self._match is not None and not afresh:
+            node = yield from root.open_to(self._match)
+            start, end = (self._match, self._match + 1) if node.foldable else node.span()
+            at = start if backwards else max(end, self._match + 1)
+        span = yield from search.find(data, query, at, backwards=backwards, in_json=True)
+        if not span:
+            return False
+        node = yield from root.open_to(span[0])
+        if root is not self._root:
+            return False
+        self._match = span[0]
+        self._refresh()
+        self._go(node.row())
+        return True
+
+    def drop_match(self) -> None:
+        self._match = None
+        self.viewport().update()
 
     def show_in_full(self) -> None:
         if node := self._current_node():
@@ -186,7 +216,7 @@ class JsonView(Viewer):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for number, row, area in self._visible():
                 self._index(row.node)
-                if number == self._current and self.hasFocus():
+                if number == self._current and (self.hasFocus() or self._match is not None):
                     painter.fillRect(area, theme.color("selected"))
                 row.layout.draw(painter, QPointF(row.left, area.top()))
                 if row.node.foldable and not row.closing and not row.node.too_deep:

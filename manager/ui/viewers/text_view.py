@@ -9,6 +9,7 @@ from PySide6.QtGui import QTextLayout as Layout
 from PySide6.QtWidgets import QWidget
 
 from manager.ui import theme
+from manager.ui.viewers import search
 from manager.ui.viewers.text_document import Piece, TextDocument
 from manager.ui.viewers.viewer import LEFT, LINE, TOP, Viewer
 
@@ -72,6 +73,23 @@ class TextView(Viewer):
     def copy(self) -> None:
         """The selection, or everything if there is none."""
         QGuiApplication.clipboard().setText(self.selected_text() or self.text())
+
+    def find_text(self, query: str, *, backwards: bool, afresh: bool) -> search.Search:
+        """Selects the next match."""
+        while self.busy:
+            yield
+        document = self._document
+        low, high = (len(document.data), 0) if afresh else sorted((self._anchor, self._caret))
+        span = yield from search.find(document.data, query, low if backwards else high, backwards=backwards)
+        if not span or document is not self._document:
+            return False
+        self._anchor = span[0]
+        self._move(span[1], select=True)
+        return True
+
+    def drop_match(self) -> None:
+        self._anchor = self._caret
+        self.viewport().update()
 
     @property
     def _wrapped(self) -> TextDocument:

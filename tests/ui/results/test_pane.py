@@ -5,17 +5,7 @@ import pytest
 from msgspec import Raw
 from PySide6.QtWidgets import QProgressBar, QPushButton
 
-from manager.ui.results.pane import ResultPane
 from manager.workspace.call import Answered, Call, Cancelled, Lost, Progress, Refused
-
-
-@pytest.fixture
-def pane(qtbot):
-    widget = ResultPane()
-    qtbot.addWidget(widget)
-    widget.resize(460, 400)
-    widget.show()
-    return widget
 
 
 @pytest.fixture
@@ -24,7 +14,7 @@ def finish(pane, qtbot):
         pane.show_call(call := Call("tools/call", {}))
         call.finish(outcome)
         description = pane.accessibleDescription()
-        qtbot.waitUntil(lambda: not pane.blocks.busy, timeout=60_000)
+        qtbot.waitUntil(lambda: not pane.busy, timeout=60_000)
         return description
 
     return finish
