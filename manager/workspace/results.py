@@ -178,7 +178,10 @@ def _says(text: str, value: msgspec.Raw) -> bool:
     if rawjson.kind(value) == "string":
         return text == rawjson.text(value)
     try:
-        if msgspec.json.format(text.encode(), indent=-1) == msgspec.json.format(value, indent=-1):
+        said = text.encode()
+        if said == bytes(value) or (said := msgspec.json.format(said, indent=-1)) == bytes(value):
+            return True
+        if said == msgspec.json.format(value, indent=-1):
             return True
         return len(text) + len(value) <= SMALL_BYTES and _meaning(text) == _meaning(bytes(value))
     except (ValueError, RecursionError):

@@ -27,6 +27,7 @@ TICK_MS = 100  # how often a running call is redrawn, however much progress it r
 BAR_STEPS = 1000
 READ_AT_ONCE_BYTES = 12_000_000  # a larger result is opened on another thread
 FOLDED_AT_ONCE_BYTES = 30_000
+FOLD_DELAY_MS = 60  # a large result is painted first
 
 
 class ResultPane(QWidget):
@@ -69,7 +70,7 @@ class ResultPane(QWidget):
         self.blocks, self.raw = BlockList(), TextView()
         self.raw.setAccessibleName("Raw result")
         self.blocks.resource_asked.connect(self.resource_asked)
-        self._reading = Background(self)
+        self._reading, self._folding = Background(self), Background(self)
         self._verdict = Verdict(self.blocks.foot)
         self._verdict.changed.connect(self._show_verdict)
         self.finder = FindBar()
@@ -93,7 +94,7 @@ class ResultPane(QWidget):
     @property
     def busy(self) -> bool:
         """Whether the result is still being read or checked."""
-        return self._reading.busy or self.blocks.busy or self._verdict.busy
+        return self._reading.busy or self._folding.busy or self.blocks.busy or self._verdict.busy
 
     def copy_all(self) -> None:
         """What the blocks say, each once; on the Raw page, the result as it was sent."""
@@ -129,6 +130,7 @@ class ResultPane(QWidget):
         self._call, self._status = call, None
         self._tick.stop()
         self._reading.stop()
+        self._folding.stop()
         self.raw.clear()
         self._show_blocks(tuple)
         self._verdict.clear()
@@ -202,7 +204,7 @@ class ResultPane(QWidget):
             if call.method == "tools/call":
                 fold = partial(results.without_repeats, outcome.result)
                 if len(outcome.result) > FOLDED_AT_ONCE_BYTES:
-                    self._reading.run(fold, self._show_folded)
+                    self._folding.run(fold, self._show_folded, after_ms=FOLD_DELAY_MS)
                 elif folded := fold():
                     self._show_folded(folded)
                     return

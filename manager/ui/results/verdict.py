@@ -8,13 +8,14 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLabel
 
 from manager.base.text import count
-from manager.ui import theme, widgets
+from manager.ui import widgets
 from manager.ui.viewers.background import Background
 from manager.ui.viewers.viewer import LEFT, RIGHT
 from manager.workspace import result_checks
 from manager.workspace.tools import Tool
 
 DELAY_MS = 20  # the result is painted first
+LONG_DELAY_MS = 300  # a large one is read and folded first too
 SHOWN_FAULTS = 4
 SLOW_BYTES = 100_000
 
@@ -26,12 +27,12 @@ class Verdict(Background):
         super().__init__(label)
         self._label = label
         label.setObjectName("verdict")
-        label.setFont(theme.font(12))
-        label.setContentsMargins(LEFT, 6, RIGHT, 6)
+        label.setStyleSheet(f"#verdict {{ padding: 6px {RIGHT}px 6px {LEFT}px; font-size: 12px }}")
+        label.setIndent(0)
         self.report = result_checks.Report()
         self._abandoned = threading.Event()
         self._waiting: tuple[msgspec.Raw, str, Tool | None] | None = None
-        self._delay = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._delay = QTimer(self, singleShot=True)
         self._delay.timeout.connect(self._begin)
 
     @property
@@ -42,7 +43,7 @@ class Verdict(Background):
         self.clear()
         self._abandoned = threading.Event()
         self._waiting = result, method, tool
-        self._delay.start()
+        self._delay.start(DELAY_MS if len(result) <= SLOW_BYTES else LONG_DELAY_MS)
 
     def clear(self) -> None:
         self._abandoned.set()

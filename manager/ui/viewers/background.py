@@ -25,11 +25,13 @@ class Background(QObject):
     def busy(self) -> bool:
         return self._job is not None
 
-    def run(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+    def run(self, work: Callable[[], T], done: Callable[[T], object], after_ms: int = 0) -> None:
         future: Future[T] = Future()
         self._job = future, done
         self._timer.start()
-        threading.Thread(target=_work_for, args=(future, work), daemon=True).start()
+        thread = threading.Timer(after_ms / 1000, _work_for, (future, work))
+        thread.daemon = True
+        thread.start()
 
     def stop(self) -> None:
         self._job = None

@@ -51,6 +51,8 @@ def _self_contained(svg: bytes) -> bytes:
             for name in [name for name in element.attrib if name.endswith("href")]:
                 if (link := element.attrib.pop(name)).startswith(_HARMLESS_LINKS):
                     element.set("xlink:href", link)
+            if element.tag in ("image", "feImage") and "xlink:href" not in element.attrib:
+                element.tag = "desc"  # not drawn
         root.set("xmlns:xlink", "http://www.w3.org/1999/xlink")
         return ElementTree.tostring(root)
     except (ElementTree.ParseError, RecursionError, LookupError, ValueError) as error:

@@ -22,6 +22,7 @@ from manager.ui.viewers.viewer import LEFT
 
 MOST_CHARACTERS = 24_000  # Qt lays Markdown out in one go
 MOST_MARKS = 1_500  # of lines, table cells, links and spans
+CELL_MARKS = 7  # a table cell costs about this many lines
 
 _FEATURES = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 _PLAINLY = re.compile(r"^(?:#{2,6} \S|```|\| ?:?---)", re.MULTILINE)
@@ -33,7 +34,7 @@ def can_render(text: str) -> bool:
     """Whether it is small and shallow enough to be laid out without a freeze."""
     if len(text) > MOST_CHARACTERS:
         return False
-    marks = sum(map(text.count, "\n|[")) + sum(map(text.count, "*`~")) // 2
+    marks = sum(map(text.count, "\n[")) + text.count("|") * CELL_MARKS + sum(map(text.count, "*`~")) // 2
     return marks <= MOST_MARKS and not _DEEP.search(text)
 
 
@@ -66,6 +67,7 @@ class MarkdownView(QTextBrowser):
         draft = QTextDocument(self)  # not laid out until its images are gone, so none is ever asked for
         draft.setUndoRedoEnabled(False)
         draft.setDefaultFont(theme.font())
+        draft.setIndentWidth(22)
         if can_render(text):
             draft.setMarkdown(shown, _FEATURES)
             _dress(draft)
@@ -119,7 +121,10 @@ def _dress(document: QTextDocument) -> None:
         if shape.hasProperty(QTextFormat.Property.BlockCodeLanguage):
             shape.setBackground(theme.color("raised"))
             shape.setNonBreakableLines(False)
-            QTextCursor(block).setBlockFormat(shape)
+        elif not QTextCursor(block).currentTable():
+            shape.setTopMargin(2 if block.textList() else 6)
+            shape.setBottomMargin(2 if block.textList() else 6)
+        QTextCursor(block).setBlockFormat(shape)
         spans += [
             (block.position() + run.start, run.length, QTextCharFormat(run.format))
             for run in block.textFormats()
