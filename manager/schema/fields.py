@@ -1,42 +1,58 @@
-"""A JSON Schema as a tree of fields.
-
-Children are made when first asked for, so a recursive or enormous schema costs only what is opened.
-A new construct is a subclass of `Field` and a row in `KINDS`.
-"""
+"""The kinds of field that hold one plain value."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from manager.base.errors import DeckError
 from manager.base.text import one_line
-from manager.schema.resolve import Schema, unwrap
-from manager.schema.values import Unparsed, decode, is_integer, is_number, parse_number, preview
+from manager.schema.resolve import Schema, dict_at, list_at
+from manager.schema.values import (
+    Malformed,
+    Unparsed,
+    decode,
+    encode,
+    identity,
+    is_integer,
+    is_number,
+    parse_number,
+    preview,
+)
 
-_COMBINERS = ("anyOf", "oneOf", "allOf")
-_SHAPES = {"$ref", "type", "properties", "items", "enum", "const", *_COMBINERS}
+if TYPE_CHECKING:
+    from manager.schema.tree import Tree
+
+OTHER_KIND = 1_000_000  # the `misfit` of a value that a field does not hold
 
 
 class Field:
-    """Any JSON value: what a schema gets when no other kind claims it."""
+    """Any JSON value: what a schema gets when it leaves the value open."""
 
     noun = "JSON"
     plural = "values"
-    empty = ""  # the JSON of this kind's empty value, if it has one
     plain = False  # one short line of text holds it
     bounds = ("", "", "")  # the keywords for least and most, and the unit
 
-    def __init__(self, schema: Schema, root: object, *, nullable: bool = False) -> None:
+    def __init__(self, schema: Schema, tree: "Tree", *, nullable: bool = False) -> None:
         self.schema = schema
-        self.root = root
+        self.tree = tree
         self.nullable = nullable
 
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        return True
+    @property
+    def empty(self) -> str:
+        """The JSON of its empty value, if it has one."""
+        return ""
+
+    @property
+    def variants(self) -> list["Field"]:
+        return [self]
 
     def holds(self, value: object) -> bool:
         """Whether the value is of this kind. Bounds and patterns are for validation."""
         return True
+
+    def misfit(self, value: object, depth: int = 3) -> int:
+        """How badly the value suits this shape; 0 is best."""
+        return 0 if self.holds(value) or (value is None and self.nullable) else OTHER_KIND
 
     def parse(self, text: str) -> Any:
         """The value that typed text stands for, or a DeckError."""
@@ -53,45 +69,67 @@ class Field:
         try:
             return self.parse(text)
         except DeckError as error:
-            return Unparsed.because(text, str(error))
+            return (Unparsed if self.plain else Malformed).because(text, str(error))
+
+    def text_at(self, keyword: str) -> str:
+        text = self.schema.get(keyword)
+        return text if isinstance(text, str) else ""
+
+    @property
+    def title(self) -> str:
+        return one_line(self.text_at("title"), 80)
 
     @property
     def description(self) -> str:
-        text = self.schema.get("description")
-        return text if isinstance(text, str) else ""
+        return self.text_at("description")
 
     @property
     def default(self) -> str:
         return preview(self.schema["default"]) if "default" in self.schema else ""
 
     @property
+    def examples(self) -> str:
+        return ", ".join(map(preview, list_at(self.schema, "examples")[:3]))
+
+    @property
+    def kind(self) -> str:
+        """Such as "list of strings"."""
+        return self.noun
+
+    @cached_property
     def hint(self) -> str:
         """Such as "integer · 1 to 100 · or null"."""
-        named = self.schema.get("format")
-        parts = (self.noun, one_line(named, 30) if isinstance(named, str) else "", self._range())
-        return " · ".join(filter(None, (*parts, "or null" if self.nullable else "")))
+        step, pattern = self.schema.get("multipleOf"), self.text_at("pattern")
+        parts = (
+            self.kind,
+            one_line(self.text_at("format") or self.text_at("contentEncoding"), 30),
+            self._range(),
+            f"multiple of {preview(step)}" if is_number(step) else "",
+            "or null" * self.nullable,
+            "deprecated" * (self.schema.get("deprecated") is True),
+            pattern and f"matches {one_line(pattern)}",
+        )
+        return " · ".join(filter(None, parts))
 
     def _range(self) -> str:
-        *keywords, unit = self.bounds
-        # Generators write 2^53 - 1 where they mean no bound at all.
-        least, most = (
-            preview(bound)
-            if is_number(bound := self.schema.get(keyword, "")) and abs(bound) < 2**53 - 1
-            else ""
-            for keyword in keywords
-        )
+        low, high, unit = self.bounds
+        least, most = self._bound(low), self._bound(high)
+        above, below = self._bound("exclusiveMinimum"), self._bound("exclusiveMaximum")
         if least and most:
-            return f"{least} to {most}{unit}"
-        return f"{least} or more{unit}" if least else f"up to {most}{unit}" if most else ""
+            return f"{least}{unit}" if least == most else f"{least} to {most}{unit}"
+        start = f"over {above}" if above else least and f"{least} or more{unit}"
+        end = f"under {below}" if below else most and f"up to {most}{unit}"
+        return ", ".join(filter(None, (start, end)))
+
+    def _bound(self, keyword: str) -> str:
+        bound = self.schema.get(keyword, "")
+        # Generators write 2^53 - 1 where they mean no bound at all.
+        return preview(bound) if is_number(bound) and abs(bound) < 2**53 - 1 else ""
 
 
 class TextField(Field):
     noun, plural, empty, plain = "string", "strings", '""', True
     bounds = ("minLength", "maxLength", " characters")
-
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        return schema.get("type") == "string"
 
     def holds(self, value: object) -> bool:
         return isinstance(value, str)
@@ -104,10 +142,6 @@ class NumberField(Field):
     noun, plural, plain = "number", "numbers", True
     bounds = ("minimum", "maximum", "")
 
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        return schema.get("type") == "number"
-
     def holds(self, value: object) -> bool:
         return is_number(value)
 
@@ -118,10 +152,6 @@ class NumberField(Field):
 class IntegerField(NumberField):
     noun, plural = "integer", "integers"
 
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        return schema.get("type") == "integer"
-
     def holds(self, value: object) -> bool:
         return is_integer(value)
 
@@ -130,20 +160,15 @@ class IntegerField(NumberField):
 
 
 class ChoiceField(Field):
-    plural = "choices"
-
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        options = _options(schema)
-        return bool(options) and not any(isinstance(option, dict | list) for option in options)
+    """An `enum`, a `const`, a boolean, null, or a schema that nothing fits."""
 
     @cached_property
     def options(self) -> list[Any]:
-        options = _options(self.schema)
-        return [*options, None] if self.nullable and None not in options else options
+        options = list_at(self.schema, "enum")
+        return [*options, None] if self.nullable else options
 
     @cached_property
-    def labels(self) -> list[str]:
+    def spellings(self) -> list[str]:
         """Strings go without quotes, unless that would hide something or make two options look alike."""
         written = {preview(option) for option in self.options if not isinstance(option, str)}
         return [
@@ -153,13 +178,42 @@ class ChoiceField(Field):
             for option in self.options
         ]
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """A title never hides the value that is sent."""
+        if not (titles := dict_at(self.schema, "enumNames")):
+            return self.spellings
+        return [
+            f"{one_line(title)} ({spelling})"
+            if isinstance(title := titles.get(identity(option)), str) and title not in ("", spelling)
+            else spelling
+            for option, spelling in zip(self.options, self.spellings, strict=True)
+        ]
+
     @property
-    def hint(self) -> str:
-        return f"one of {sum(option is not None for option in self.options):,}" + " · or null" * self.nullable
+    def empty(self) -> str:
+        """With one option there is nothing to choose."""
+        return encode(self.options[0]).decode() if len(self.options) == 1 else ""
+
+    @property
+    def kind(self) -> str:
+        options = list_at(self.schema, "enum")
+        if len(options) == 2 and all(isinstance(option, bool) for option in options):
+            return "boolean"
+        if len(options) == 1:
+            return f"always {preview(options[0], 40)}" if options[0] is not None else "null"
+        return f"one of {len(options):,}" if options else "not allowed"
+
+    @property
+    def plural(self) -> str:  # type: ignore[override]
+        return "booleans" if self.kind == "boolean" else "choices"
+
+    @cached_property
+    def _indexes(self) -> dict[str, int]:
+        return {identity(option): index for index, option in enumerate(self.options)}
 
     def index(self, value: object) -> int | None:
-        same = (i for i, option in enumerate(self.options) if option == value and type(option) is type(value))
-        return next(same, None)
+        return self._indexes.get(identity(value))
 
     def holds(self, value: object) -> bool:
         return self.index(value) is not None
@@ -167,150 +221,8 @@ class ChoiceField(Field):
     def parse(self, text: str) -> Any:
         if self.holds(text):
             return text
-        if text in self.labels:
-            return self.options[self.labels.index(text)]
-        raise DeckError(f"Choose one of {one_line(', '.join(self.labels))}")
-
-
-class BooleanField(ChoiceField):
-    plural = "booleans"
-
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        return schema.get("type") == "boolean"
-
-    @cached_property
-    def options(self) -> list[Any]:
-        return [True, False, None] if self.nullable else [True, False]
-
-    @property
-    def hint(self) -> str:
-        return "boolean" + " · or null" * self.nullable
-
-
-class ListField(Field):
-    noun, plural, empty = "list", "lists", "[]"
-    bounds = ("minItems", "maxItems", " items")
-
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        is_tuple = "prefixItems" in schema or isinstance(schema.get("items"), list)
-        return schema.get("type") == "array" and not is_tuple and not _is_combined(schema)
-
-    @cached_property
-    def item(self) -> Field:
-        return field_for(self.schema.get("items"), self.root)
-
-    @property
-    def hint(self) -> str:
-        return super().hint.replace(self.noun, f"list of {self.item.plural}", 1)
-
-    def holds(self, value: object) -> bool:
-        return isinstance(value, list)
-
-
-class ObjectField(Field):
-    noun, plural, empty = "object", "objects", "{}"
-
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        properties = schema.get("properties")
-        is_object = schema.get("type", "object") == "object"
-        return is_object and isinstance(properties, dict) and bool(properties) and not _is_combined(schema)
-
-    @cached_property
-    def required(self) -> dict[str, None]:
-        names = self.schema.get("required")
-        return (
-            dict.fromkeys(name for name in names if isinstance(name, str)) if isinstance(names, list) else {}
-        )
-
-    @cached_property
-    def names(self) -> list[str]:
-        """The declared properties, then those that are required without being declared."""
-        return list(self.properties | self.required)
-
-    @property
-    def open(self) -> bool:
-        """Whether the schema invites keys that it does not name."""
-        return (
-            self.schema.get("additionalProperties", False) is not False or "patternProperties" in self.schema
-        )
-
-    def member(self, name: str) -> Field:
-        return field_for(self.properties.get(name, self.schema.get("additionalProperties")), self.root)
-
-    def holds(self, value: object) -> bool:
-        return isinstance(value, dict)
-
-    @property
-    def properties(self) -> Schema:
-        properties = self.schema.get("properties")
-        return properties if isinstance(properties, dict) else {}
-
-
-class MapField(Field):
-    """An object whose keys are free, or depend on a branch."""
-
-    noun, plural, empty = "object", "objects", "{}"
-
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        return schema.get("type") == "object"
-
-    def holds(self, value: object) -> bool:
-        return isinstance(value, dict)
-
-
-class TupleField(Field):
-    """A list whose items differ by position, or depend on a branch."""
-
-    noun, plural, empty = "list", "lists", "[]"
-
-    @staticmethod
-    def claims(schema: Schema) -> bool:
-        return schema.get("type") == "array"
-
-    def holds(self, value: object) -> bool:
-        return isinstance(value, list)
-
-
-KINDS: tuple[type[Field], ...] = (  # the first to claim a schema gets it
-    ChoiceField,
-    BooleanField,
-    TextField,
-    IntegerField,
-    NumberField,
-    ListField,
-    TupleField,
-    ObjectField,
-    MapField,
-    Field,
-)
-
-
-def field_for(node: object, root: object) -> Field:
-    schema, nullable = unwrap(node, root)
-    return next(kind for kind in KINDS if kind.claims(schema))(schema, root, nullable=nullable)
-
-
-def root_field(root: object) -> ObjectField | MapField:
-    """The field for a tool's whole arguments, given any JSON at all as its schema."""
-    schema, _ = unwrap(root, root)
-    field = ObjectField(schema, root)
-    says_none = schema.get("properties") == {} or schema.get("additionalProperties") is False
-    is_bare = (
-        says_none and schema.get("type", "object") == "object" and not (field.open or _is_combined(schema))
-    )
-    return field if is_bare or ObjectField.claims(schema) else MapField(schema, root)
-
-
-def _options(schema: Schema) -> list[Any]:
-    options = [schema["const"]] if "const" in schema else schema.get("enum")
-    return options if isinstance(options, list) else []
-
-
-def _is_combined(schema: Schema) -> bool:
-    """Whether branches change the shape. Those that only add rules, such as `required`, do not."""
-    branches = (branch for key in _COMBINERS if isinstance(schema.get(key), list) for branch in schema[key])
-    return any(isinstance(branch, dict) and not _SHAPES.isdisjoint(branch) for branch in branches)
+        if text in self.spellings:
+            return self.options[self.spellings.index(text)]
+        if not self.options:
+            raise DeckError("The schema allows no value here")
+        raise DeckError(f"Choose one of {one_line(', '.join(self.spellings))}")

@@ -8,11 +8,12 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from manager.base.text import one_line
-from manager.schema.values import Unparsed, pointer, preview, walk
+from manager.schema.values import pointer, preview, unparsed_in
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
+_SECONDS = 0.03  # of processor time: short enough for the window's own thread
 _MESSAGES = {
     "type": "Must be of type {}",
     "enum": "Must be one of {}",
@@ -52,24 +53,34 @@ def _loader() -> threading.Thread:
     return thread
 
 
-def find_problems(schema: object, value: object) -> list[Problem]:
-    """At most one for each place."""
-    found = {pointer(*path): part.reason for path, part in walk(value) if isinstance(part, Unparsed)}
+def find_problems(schema: object, value: object, seconds: float = _SECONDS) -> list[Problem]:
+    """At most one for each place. Any thread may ask."""
+    return check(schema, value, seconds)[0]
+
+
+def check(schema: object, value: object, seconds: float = _SECONDS) -> tuple[list[Problem], bool]:
+    """The problems, and whether every rule was checked in that time."""
+    found = {place: text.reason for place, text in unparsed_in(value)}
+    is_complete = False
     if "" not in found:
         from manager.schema.validator import errors_in  # jsonschema is slow to import
 
-        for error in errors_in(schema, value):
+        errors, is_complete = errors_in(schema, value, seconds)
+        for error in errors:
             for cause in _causes(error):
                 found.setdefault(pointer(*cause.absolute_path), _message(cause))
-    return [Problem(*item) for item in found.items()]
+    return [Problem(*item) for item in found.items()], is_complete
 
 
 def _causes(error: "ValidationError") -> Iterator["ValidationError"]:
-    """Where just one alternative has the value's type, its complaints are the useful ones."""
+    """Where just one alternative has the value's type and tag, its complaints are the useful ones."""
     context = error.context or []
     ruled_out = {
         each.relative_schema_path[0] for each in context if each.validator == "type" and not each.path
     }
+    tagged = {each.relative_schema_path[0] for each in context if len(each.path) == 1 and _is_fixed(each)}
+    if len({each.relative_schema_path[0] for each in context if each.relative_schema_path} - ruled_out) > 1:
+        ruled_out |= tagged
     left = [
         each
         for each in context
@@ -82,7 +93,16 @@ def _causes(error: "ValidationError") -> Iterator["ValidationError"]:
         yield error
 
 
+def _is_fixed(error: "ValidationError") -> bool:
+    options = error.validator_value
+    return error.validator == "const" or (
+        error.validator == "enum" and isinstance(options, list) and len(options) == 1
+    )
+
+
 def _message(error: "ValidationError") -> str:
+    if error.validator is None:
+        return "The schema allows no value here"
     if template := _MESSAGES.get(str(error.validator)):
         return template.format(preview(error.validator_value, 120))
     return one_line(error.message)

@@ -3,7 +3,6 @@
 A rule that is broken, unreachable or too slow is passed over; the server still checks it.
 """
 
-import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -12,14 +11,18 @@ from functools import cache
 from typing import Any
 
 import attrs
-import regex
-from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
 from referencing import Registry
 
+from manager.schema.formats import SHAPES
+from manager.schema.patterns import matches
 from manager.schema.values import is_integer, is_number
 
-_SECONDS = 0.03  # of processor time, for one value
-_PATTERN_SECONDS = 0.005
+_FORMATS = FormatChecker(
+    {"date", "time", "date-time", "uri", "uri-reference", "uuid", "email", "ipv4", "ipv6"}
+    & set(FormatChecker.checkers)
+)
+_LONGEST_FORMATTED = 2_000
 _DEEPEST = 80
 _MOST_COMPARED = 100  # telling objects apart takes quadratic time
 _INVERTING = {
@@ -33,18 +36,20 @@ _INVERTING = {
 Rule = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]
 
 
-def errors_in(schema: object, value: Any) -> list[ValidationError]:
+def errors_in(schema: object, value: Any, seconds: float) -> tuple[list[ValidationError], bool]:
+    """Also whether every rule was checked. The seconds are of this thread's processor time."""
     if not isinstance(schema, dict):
-        return []
+        return [], schema is True
     draft: Any = Draft202012Validator
     try:
         if isinstance(schema.get("$schema"), str):
             draft = validators.validator_for(schema, default=draft)
         validator = _guarded(draft)(schema, registry=Registry())  # the default registry fetches
-        _run.deadline = time.thread_time() + _SECONDS
-        return list(validator.iter_errors(value))
+        _run.deadline = time.thread_time() + seconds
+        _run.passed_over = 0
+        return list(validator.iter_errors(value)), not _run.passed_over
     except Exception:  # such as an `$id` that is no address
-        return []
+        return [], False
 
 
 class _State(threading.local):
@@ -102,10 +107,7 @@ def _guard(name: str, rule: Rule) -> Rule:
 
 def _matches(pattern: str, text: str) -> bool:
     _check_time()
-    # Compiling has no time limit, and it unrolls counted repeats.
-    if len(pattern) > 2000 or math.prod(int(n) or 1 for n in regex.findall(r"\{(\d+)", pattern)) > 10**5:
-        raise TimeoutError
-    return regex.search(pattern, text, timeout=_PATTERN_SECONDS) is not None
+    return matches(pattern, text)
 
 
 def _pattern(validator: Any, pattern: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
@@ -155,7 +157,13 @@ def _unique_items(validator: Any, unique: Any, value: Any, schema: Any) -> Itera
     yield from Draft202012Validator.VALIDATORS["uniqueItems"](validator, unique, value, schema)
 
 
+def _format(validator: Any, name: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
+    if isinstance(value, str) and len(value) <= _LONGEST_FORMATTED and not _FORMATS.conforms(value, name):
+        yield ValidationError(f"Not a valid {name}" + f": write it as {SHAPES.get(name)}" * (name in SHAPES))
+
+
 _RULES: dict[str, Rule] = {
+    "format": _format,
     "pattern": _pattern,
     "patternProperties": _pattern_properties,
     "additionalProperties": _additional_properties,

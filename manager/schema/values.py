@@ -161,6 +161,11 @@ def encode(value: object, *, indent: int = 0) -> bytes:
     return "".join(_pieces(value, "\n" if indent else "", " " * indent)).encode("utf-8", "backslashreplace")
 
 
+def identity(value: object) -> str:
+    """The same for two values only if they are the same JSON, whatever the order of their keys."""
+    return '"' + value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+
+
 def preview(value: object, limit: int = 80) -> str:
     """The start of a value's JSON, for a label or a message."""
     text = ""

@@ -94,8 +94,49 @@ def test_an_assignment_takes_its_type_from_the_schema(pair, sent):
     assert encode(value).decode() == sent
 
 
+TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+NESTED = {
+    "properties": {
+        "a.b": TEXT,
+        "at": {"properties": {"zip": TEXT}, "additionalProperties": WHOLE},
+        "ids": {"anyOf": [TEXT, {"items": WHOLE}]},
+        "zips": {"items": TEXT},
+        "pair": {"prefixItems": [WHOLE, TEXT]},
+        "rows": {"items": {"properties": {"n": WHOLE}}},
+    },
+    "oneOf": [
+        {"properties": {"kind": {"const": "n"}, "v": WHOLE}},
+        {"properties": {"kind": {"const": "s"}, "v": TEXT}},
+    ],
+}
+
+
 @pytest.mark.parametrize(
-    "pairs", ["n=1.5", "n=", "x=nan", "on=yes", "level=3", "tags=a", "map=[]", "zip", "n=1 n=2"]
+    ("pairs", "sent"),
+    [
+        ("a.b=1 x.y=1", {"a.b": "1", "x.y": 1}),
+        ("at.zip=1 /at/a~1b=2", {"at": {"zip": "1", "a/b": 2}}),
+        ("zips=1", {"zips": ["1"]}),
+        ("ids=1", {"ids": "1"}),
+        ("ids=1 ids=2", {"ids": [1, 2]}),
+        ("pair=1 pair=2", {"pair": [1, "2"]}),
+        ("rows.1.n=2 rows.0.n=1", {"rows": [{"n": 1}, {"n": 2}]}),
+        ("v=1 kind=s", {"v": "1", "kind": "s"}),
+        ("v=1 kind=n", {"v": 1, "kind": "n"}),
+    ],
+)
+def test_names_reach_into_objects_and_lists(pairs, sent):
+    assert parse_assignments(NESTED, pairs.split()) == sent
+
+
+@pytest.mark.parametrize("pairs", ["rows.1.n=1", "at={} at.zip=1", "at.zip.x=1", "pair=x"])
+def test_names_that_clash_or_leave_a_gap_are_refused(pairs):
+    with pytest.raises(DeckError, match="^(rows|at|pair)"):
+        parse_assignments(NESTED, pairs.split())
+
+
+@pytest.mark.parametrize(
+    "pairs", ["n=1.5", "n=", "x=nan", "on=yes", "level=3", "tags=[a", "map=[]", "zip", "n=1 n=2"]
 )
 def test_an_assignment_that_does_not_fit_names_the_field(pairs):
     with pytest.raises(DeckError, match=rf'^{pairs.split("=")[0]}\b|"zip"'):

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QSizePolicy, QWidget
 
 from manager.base.text import one_line
-from manager.schema.fields import ListField
+from manager.schema.containers import ListField
+from manager.schema.fields import TextField
+from manager.schema.formats import purpose
 from manager.schema.values import Unparsed, preview
 from manager.ui import theme
-from manager.ui.forms.editor import ABSENT, Editor, discard
-from manager.ui.forms.scalars import LineEditor, as_text, entry_font, line_edit
+from manager.ui.forms.editor import ABSENT, Editor, Offers, discard
+from manager.ui.forms.pickers import pickers
+from manager.ui.forms.scalars import ENTER_KEYS, Line, LineEditor, as_text, entry_font
 from manager.ui.widgets import tooltip
 
 if TYPE_CHECKING:
@@ -59,7 +62,7 @@ class _Box(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.chips: list[Chip] = []
-        self.entry = line_edit(self)
+        self.entry = Line(self)
         self.entry.setStyleSheet("QLineEdit { border: none; padding: 0 2px; background: transparent; }")
         self.entry.installEventFilter(self)
         self.setFocusProxy(self.entry)
@@ -95,7 +98,7 @@ class _Box(QWidget):
                     chip.click()
                     self.entry.setText(as_text(chip.value))
                     return True
-            elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            elif event.key() in ENTER_KEYS and not QApplication.activePopupWidget():
                 self.entry.returnPressed.emit()
                 return True
         return False
@@ -111,18 +114,20 @@ class _Box(QWidget):
 
 class ChipsEditor(Editor[ListField]):
     widget: _Box
+    roomier = "As rows"
 
     def __init__(self, field: ListField, row: "Row") -> None:
         super().__init__(field, row)
         self.widget = _Box(row)
         self._entry = self.widget.entry
         self._entry.setAccessibleName(f"Add to {row.name}")
-        self._entry.textChanged.connect(row.edited)
+        self._entry.textChanged.connect(self._typed)
         self._entry.returnPressed.connect(self._enter)
+        self._purpose = purpose(field.item, row.subject)
 
     @classmethod
-    def draws(cls, field: ListField) -> bool:
-        return field.item.plain and not field.item.nullable
+    def draws(cls, field: ListField, name: str) -> bool:
+        return field.item.plain and not (field.item.nullable or field.prefix)
 
     @classmethod
     def shows(cls, field: ListField, value: object) -> bool:
@@ -154,6 +159,16 @@ class ChipsEditor(Editor[ListField]):
 
     def stops(self) -> Iterator[QWidget]:
         yield self._entry
+
+    def offers(self) -> Offers:
+        return pickers(
+            self._purpose, self.row, self._entry.text, lambda text: self.row.enter([*self.value(), text])
+        )
+
+    def _typed(self) -> None:
+        self.row.edited()
+        if isinstance(self.field.item, TextField):
+            self.row.complete(self._entry)
 
     def _enter(self) -> None:
         text = self._entry.text()

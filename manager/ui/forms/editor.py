@@ -14,20 +14,22 @@ if TYPE_CHECKING:
     from manager.ui.forms.row import Row
 
 ABSENT: Any = object()  # the value of a field that is not sent
+SPARE_ROWS = 60
 
 F = TypeVar("F", bound=Field)
+Offers = dict[str, Callable[[], object]]  # by the title of the link
 
 
 @dataclass
 class Context:
     """What all the rows of one form share."""
 
-    editor_for: Callable[[Field], type["Editor[Any]"]]
+    editors_for: Callable[[Field, str], list[type["Editor[Any]"]]]
     changed: Callable[[], None]
     reshaped: Callable[[], None]  # controls came or went
     submitted: Callable[[], None]
     completions: "Completions | None" = None
-    spare_rows: int = 60  # how many more nested fields may open unasked
+    spare_rows: int = SPARE_ROWS  # how many more nested rows may open unasked
 
 
 class Editor(ABC, Generic[F]):
@@ -37,14 +39,14 @@ class Editor(ABC, Generic[F]):
     """
 
     widget: QWidget
-    prefix = "field"  # of the widget's name
+    roomier = ""  # the title of the link to the next editor for its field
 
     def __init__(self, field: F, row: "Row") -> None:
         self.field = field
         self.row = row
 
     @classmethod
-    def draws(cls, field: F) -> bool:
+    def draws(cls, field: F, name: str) -> bool:
         return True
 
     @classmethod
@@ -67,6 +69,13 @@ class Editor(ABC, Generic[F]):
     @abstractmethod
     def set_placeholder(self, text: str) -> None:
         """Says what being blank means; "" once it is not."""
+
+    def offers(self) -> Offers:
+        return {}
+
+    def unfold(self) -> None:
+        """Shows its first rows, if it has any and they are folded."""
+        return
 
     def rows(self) -> list["Row"]:
         return []

@@ -8,13 +8,14 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
-from manager.schema.fields import ObjectField, root_field
+from manager.schema.containers import ObjectField
+from manager.schema.tree import root_field
 from manager.schema.validation import Problem, find_problems, is_ready
 from manager.schema.values import Malformed, unparsed_in
 from manager.ui import widgets
 from manager.ui.forms.completion import Completer, Completions
-from manager.ui.forms.editor import ABSENT, Context
-from manager.ui.forms.editors import editor_for
+from manager.ui.forms.editor import ABSENT, SPARE_ROWS, Context
+from manager.ui.forms.editors import editors_for
 from manager.ui.forms.header import KEYS
 from manager.ui.forms.row import Row
 
@@ -40,10 +41,10 @@ class Form(QScrollArea):
         body = QWidget(self.viewport())
         self.setWidget(body)
         self._root = Row(
-            body, field, "arguments", "", Context(editor_for, self._edited, self._reshaped, self._submit)
+            body, field, "arguments", "", Context(editors_for, self._edited, self._reshaped, self._submit)
         )
         layout = widgets.column(self._root, widgets.STRETCH, margins=(0, 0, 4, 8))
-        if isinstance(field, ObjectField) and not field.names:
+        if isinstance(field, ObjectField) and not field.names and not _is_map(field):
             layout.insertWidget(0, widgets.label("No arguments to fill in.", tone="dim"))
         # Styling and laying out is most of the cost, so rows far below the fold get it after the first paint.
         self._waiting = self._root.editor.rows()[_FIRST_ROWS:]
@@ -52,8 +53,8 @@ class Form(QScrollArea):
         body.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._needs_tab_order = False  # rows made in order are in order
-        for title, keys in KEYS.items():
-            shortcut = QShortcut(QKeySequence(keys), self, partial(self._act, title))
+        for keys in set(KEYS.values()):
+            shortcut = QShortcut(QKeySequence(keys), self, partial(self._act, keys))
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
@@ -66,7 +67,9 @@ class Form(QScrollArea):
 
     def set_value(self, value: dict[str, Any], *, exact: bool = False) -> None:
         """An empty dict resets the form, unless `exact`: then even required fields are left out."""
-        self._root.set_value(value if value or exact else ABSENT)
+        self._root.context.spare_rows = 2 * SPARE_ROWS
+        exact = exact or bool(value) or self._root.field.misfit({}) == 0
+        self._root.set_value(value if exact else ABSENT)
         self._revealed = False
         self._edited()
 
@@ -83,14 +86,14 @@ class Form(QScrollArea):
             self.ensureWidgetVisible(next(rows[0].editor.stops(), rows[0]))
 
     def focus_first(self) -> None:
-        self._root.focus()
+        next(self._root.stops(), self).setFocus()
 
     def can_encode(self) -> bool:
         """False only while some text makes no JSON value at all."""
         return not any(isinstance(text, Malformed) for _, text in unparsed_in(self._root.value()))
 
     def tab_stops(self) -> list[QWidget]:
-        return list(self._root.editor.stops())
+        return list(self._root.stops())
 
     def set_completer(self, completer: Completer) -> None:
         self._root.context.completions = Completions(completer, self)
@@ -123,7 +126,7 @@ class Form(QScrollArea):
             self._needs_tab_order = False
             # The form itself anchors the chain, and Qt orders only widgets that take focus.
             self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            for first, second in pairwise((self, *self._root.editor.stops())):
+            for first, second in pairwise((self, *self._root.stops())):
                 QWidget.setTabOrder(first, second)
             self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self.reshaped.emit()
@@ -163,13 +166,18 @@ class Form(QScrollArea):
             widget = widget.parentWidget()
         return widget
 
-    def _act(self, title: str) -> None:
+    def _act(self, keys: str) -> None:
         """On the field that has the focus, or else the nearest one around it that offers this."""
         row = self._row_of(self.focusWidget())
-        while row and title not in row.actions_offered():
+        while row:
+            if title := next((title for title in row.offers() if KEYS[title] == keys), None):
+                row.act(title)
+                return
             row = row.owner
-        if row:
-            row.act(title)
+
+
+def _is_map(field: ObjectField) -> bool:
+    return field.allows_more and bool(field.schema.get("additionalProperties") or field.key_hint)
 
 
 def _settle(depth: int) -> None:

@@ -1,24 +1,31 @@
-"""Editors that hold rows of their own: objects, and lists of anything."""
+"""Editors that hold rows of their own: objects and maps, lists and tuples.
 
+Rows are made a page at a time. The part of a value that has no rows yet is held, and sent.
+"""
+
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from itertools import islice
+from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from manager.base.text import count
-from manager.schema.fields import ListField, ObjectField
-from manager.schema.values import Unparsed, pointer, walk
+from manager.schema.containers import ListField, ObjectField
+from manager.schema.fields import Field
+from manager.schema.values import Malformed, pointer
 from manager.ui import theme, widgets
-from manager.ui.forms.editor import ABSENT, Editor, F, discard
+from manager.ui.forms.editor import ABSENT, SPARE_ROWS, Editor, F, Offers, discard
 from manager.ui.forms.row import Row
-from manager.ui.forms.scalars import entry_font
+from manager.ui.forms.scalars import Line, entry_font
 
-_MOST_ROWS = 500  # in one object or list
-_DEEPEST = 12
+_MOST_AT_TOP = 500
+_PAGE = 40
+_DEEPEST = 12  # for a given value
 _DEEPEST_UNASKED = 2
-_UNFILLED = Unparsed.because("", "Fill in this item or remove it")
+_UNFILLED = Malformed.because("", "Fill this in or remove it")
 
 
 class _Indented(QWidget):
@@ -28,22 +35,30 @@ class _Indented(QWidget):
 
 
 class _Group(Editor[F]):
-    """A note on what is sent, then the rows, then perhaps a link that adds more."""
+    """A note on what is sent, then the rows, then links that show or add more."""
+
+    part = "field"
 
     def __init__(self, field: F, row: Row) -> None:
         super().__init__(field, row)
         self.widget = _Indented(row) if row.pointer else QWidget(row)
+        self._layout = QVBoxLayout(self.widget)
+        self._layout.setContentsMargins(*((14, 2, 0, 2) if row.pointer else widgets.NO_MARGINS))
+        self._layout.setSpacing(10)
         self._note = widgets.ElidedLabel(tone="dim", font=entry_font(blank=True))
-        margins = (14, 2, 0, 2) if row.pointer else widgets.NO_MARGINS
-        self._layout = widgets.column(self._note, margins=margins, spacing=10)
-        self.widget.setLayout(self._layout)
+        self._layout.addWidget(self._note)
         self._rows: list[Row] = []
-        self._link: QPushButton | None = None
+        self._more: QPushButton | None = None
+        self._adder: QWidget | None = None
+        self._depth = row.pointer.count("/")
 
-    @classmethod
-    def shows(cls, field: F, value: object) -> bool:
-        parts = list(islice(walk(value), _MOST_ROWS + 2))
-        return field.holds(value) and len(parts) <= _MOST_ROWS + 1 and len(parts[-1][0]) <= _DEEPEST
+    @abstractmethod
+    def _folded(self) -> int:
+        """How many parts have no row yet."""
+
+    @abstractmethod
+    def _next_rows(self) -> Iterator[Row]:
+        """Makes them, one by one."""
 
     def set_placeholder(self, text: str) -> None:
         self._note.setText(text)
@@ -54,142 +69,255 @@ class _Group(Editor[F]):
 
     def stops(self) -> Iterator[QWidget]:
         for row in self._rows:
-            yield from row.editor.stops()
-        if self._link:
-            yield self._link
+            yield from row.stops()
+        for control in (self._more, self._adder):
+            if control and control.focusPolicy() != Qt.FocusPolicy.NoFocus:
+                yield control
 
-    def _offer(self, text: str, action: Callable[[], None]) -> None:
-        self._link = widgets.button(text, action, kind="link")
-        self._link.setAccessibleName(f"{self.row.name}: {text}")
-        self._layout.addLayout(widgets.row(self._link, widgets.STRETCH))
+    def unfold(self) -> None:
+        if not self._rows:
+            self._show(_PAGE)
 
-    def _append(self, row: Row) -> Row:
+    def _open_unasked(self) -> None:
+        fits = self._depth <= _DEEPEST_UNASKED and self._folded() <= self.row.context.spare_rows
+        self._show(self._folded() if fits else 0)
+
+    def _open_for_value(self) -> None:
+        self._show(self.row.context.spare_rows if self._depth <= _DEEPEST else 0, within_budget=True)
+
+    def _show(self, most: int, *, within_budget: bool = False) -> None:
+        context, most = self.row.context, min(most, self._folded())
+        if not within_budget and self._depth:
+            context.spare_rows -= most
+        with self.row.quietly():
+            rows = self._next_rows()
+            for _ in range(most):
+                if within_budget and context.spare_rows <= 0:
+                    break
+                context.spare_rows -= within_budget
+                next(rows)
+        self._offer_more()
+
+    def _offer_more(self) -> None:
+        folded = self._folded()
+        if folded and not self._more:
+            self._more = self._link("", self._show_page, len(self._rows) + 1)
+        if self._more and folded:
+            text = f"Show more of {folded:,} folded" if self._rows else f"Show {count(folded, self.part)}"
+            self._more.setText(text)
+            self._more.setAccessibleName(f"{self.row.name}: {text}")
+        elif self._more:
+            discard(self._more)
+            self._more = None
+        self.row.context.reshaped()
+
+    def _show_page(self) -> None:
+        first = len(self._rows)
+        self.row.context.spare_rows = SPARE_ROWS + _PAGE
+        self._show(_PAGE)
+        self._rows[first].focus()
+        self.row.context.changed()
+
+    def _link(self, text: str, action: Callable[[], None], place: int = -1) -> QPushButton:
+        link = widgets.button(text, action, kind="link")
+        link.setAccessibleName(f"{self.row.name}: {text}")
+        self._layout.insertWidget(place, link, alignment=Qt.AlignmentFlag.AlignLeft)
+        return link
+
+    def _append(
+        self, field: Field, name: str, key: str | int, required: bool, remove: Callable[[], None] | None
+    ) -> Row:
+        owner = self.row
+        place = owner.pointer + pointer(key)
+        row = Row(self.widget, field, name, place, owner.context, owner, required=required, remove=remove)
         self._rows.append(row)
         self._layout.insertWidget(len(self._rows), row)
         if self.widget.isVisible():
             row.show()
-        self.row.context.reshaped()
+        owner.context.reshaped()
         return row
 
-    def _truncate(self, length: int) -> None:
-        while len(self._rows) > length:
-            row = self._rows.pop()
-            self._layout.removeWidget(row)
-            discard(row)
+    def _drop(self, row: Row) -> None:
+        self._rows.remove(row)
+        self._layout.removeWidget(row)
+        discard(row)
+        self.row.context.reshaped()
 
 
 class ObjectEditor(_Group[ObjectField]):
     def __init__(self, field: ObjectField, row: Row) -> None:
         super().__init__(field, row)
-        depth, size = row.pointer.count("/"), len(field.names)
-        if not depth:
-            self._open()
-        elif depth <= _DEEPEST_UNASKED and size <= row.context.spare_rows:
-            row.context.spare_rows -= size
-            self._open()
+        self._held: dict[str, Any] = {}
+        self._order: list[str] = []  # of the keys in the given value
+        self._is_given = False
+        if self._depth:
+            self._open_unasked()
         else:
-            self._offer(f"Show {count(size, 'field')}", self._unfold)
-
-    @classmethod
-    def draws(cls, field: ObjectField) -> bool:
-        return len(field.names) <= _MOST_ROWS
+            self._show(_MOST_AT_TOP)
+        if field.invites_more or (field.allows_more and not self._depth):
+            self._adder = self._link("+ Add key", self._ask_key)
+            if not field.invites_more:
+                self._adder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def is_blank(self) -> bool:
-        return not any(row.is_set() for row in self._rows)
+        return not self._held and not any(row.is_set() or self._is_extra(row) for row in self._rows)
 
     def value(self) -> Any:
-        return {row.name: value for row in self._rows if (value := row.value()) is not ABSENT}
+        members = dict(self._held)
+        for row in self._rows:
+            if (value := row.value()) is not ABSENT or self._is_extra(row):
+                members[row.name] = _UNFILLED if value is ABSENT else value
+        return {name: members[name] for name in self._order if name in members} | members
 
     def set_value(self, value: Any) -> None:
-        members = {} if value is ABSENT else value
-        if members:
-            self._open()
-        self._truncate(len(self.field.names))
-        declared = set(self.field.names)
-        for name in members:
-            if name not in declared:
-                self._add(name)
-        for row in self._rows:
-            row.set_value(
-                members.get(row.name, ABSENT),
-                left_out=value is not ABSENT and bool(self.row.pointer or members),
-            )
+        self._is_given = value is not ABSENT
+        self._held = dict(value) if self._is_given else {}
+        self._order = list(self._held)
+        for row in list(self._rows):
+            if self._is_extra(row):
+                self._drop(row)
+            else:
+                self._fill(row)
+        if self._held:
+            self._open_for_value()
+        else:
+            self._offer_more()
 
-    def _add(self, name: str) -> None:
-        field, required = self.field.member(name), name in self.field.required
-        self._append(
-            Row(
-                self.widget,
-                field,
-                name,
-                self.row.pointer + pointer(name),
-                self.row.context,
-                self.row,
-                required=required,
-            )
+    def offers(self) -> Offers:
+        return {"Add key": self._ask_key} if self.field.allows_more else {}
+
+    def _is_extra(self, row: Row) -> bool:
+        return row.name not in self.field.names
+
+    def _unshown(self) -> list[str]:
+        shown = {row.name for row in self._rows}
+        return [name for name in self.field.names | self._held if name not in shown]
+
+    def _folded(self) -> int:
+        return len(self._unshown())
+
+    def _next_rows(self) -> Iterator[Row]:
+        return map(self._add, self._unshown())
+
+    def _add(self, name: str) -> Row:
+        remove = None if name in self.field.names else partial(self._remove, name)
+        row = self._append(
+            self.field.member(name), name, name, bool(remove) or name in self.field.required, remove
         )
+        if self._is_given and (name in self._held or not remove):
+            self._fill(row)
+        return row
 
-    def _open(self) -> None:
-        if not self._rows:
-            for name in self.field.names:
-                self._add(name)
-        if self._link:
-            discard(self._link)
-            self._layout.takeAt(self._layout.count() - 1)
-            self._link = None
+    def _fill(self, row: Row) -> None:
+        value = self._held.pop(row.name, ABSENT)
+        row.set_value(ABSENT if value is _UNFILLED else value, left_out=self._is_given)
 
-    def _unfold(self) -> None:
-        self._open()
-        next(self.stops()).setFocus()
+    def _remove(self, name: str) -> None:
+        self._drop(next(row for row in self._rows if row.name == name))
+        (self._adder or next(self.stops(), self.widget)).setFocus()
+        self.row.edited()
+
+    def _ask_key(self) -> None:
+        if not isinstance(self._adder, Line):
+            if self._adder:
+                discard(self._adder)
+            line = self._adder = Line(self.widget)
+            line.setObjectName(f"key:{self.row.pointer}")
+            line.setAccessibleName(f"New key in {self.row.name}")
+            line.setPlaceholderText(" · ".join(filter(None, ("New key, then Enter", self.field.key_hint))))
+            line.setFont(entry_font(blank=False))
+            line.editingFinished.connect(partial(self._take_key, line))
+            self._layout.addWidget(line)
+            line.show()
+            self.row.context.reshaped()
+        self._adder.setFocus()
         self.row.context.changed()
+
+    def _take_key(self, line: Line) -> None:
+        if not (name := line.text()):
+            return
+        line.clear()
+        self.row.context.spare_rows = SPARE_ROWS
+        with self.row.quietly():
+            row = next((row for row in self._rows if row.name == name), None) or self._add(name)
+            row.editor.unfold()
+        self._offer_more()
+        self.row.edited()
+        row.focus()
 
 
 class ListEditor(_Group[ListField]):
+    part = "item"
+
     def __init__(self, field: ListField, row: Row) -> None:
         super().__init__(field, row)
-        self._offer("+ Add item", self._add_blank)
+        self._held: list[Any] = []
+        self._is_given = False
+        self._open_unasked()
+        if field.grows:
+            self._adder = self._link("+ Add item", self._add_blank)
 
     def is_blank(self) -> bool:
-        return not self._rows
+        is_tuple = len(self._rows) <= len(self.field.prefix)
+        return is_tuple and not self._held and not any(row.is_set() for row in self._rows)
 
     def value(self) -> Any:
-        return [_UNFILLED if (value := row.value()) is ABSENT else value for row in self._rows]
+        items = [row.value() for row in self._rows] + self._held
+        while items and items[-1] is ABSENT and len(items) <= len(self.field.prefix):
+            items.pop()
+        return [_UNFILLED if item is ABSENT else item for item in items]
 
     def set_value(self, value: Any) -> None:
-        items = [] if value is ABSENT else value
-        self._truncate(len(items))
-        for index, item in enumerate(items):
-            row = self._rows[index] if index < len(self._rows) else self._add()
-            row.set_value(ABSENT if item is _UNFILLED else item)
+        self._is_given = value is not ABSENT
+        self._held = list(value) if self._is_given else []
+        for row in self._rows[max(len(self._held), len(self.field.prefix)) :]:
+            self._drop(row)
+        for row in self._rows:
+            self._fill(row)
+        if self._held:
+            self._open_for_value()
+        else:
+            self._offer_more()
+
+    def _folded(self) -> int:
+        return max(len(self._held), len(self.field.prefix) - len(self._rows))
+
+    def _next_rows(self) -> Iterator[Row]:
+        while True:
+            row = self._add()
+            self._fill(row)
+            yield row
 
     def _add(self) -> Row:
-        index, context = len(self._rows), self.row.context
-        place = self.row.pointer + pointer(index)
-        row = Row(
-            self.widget,
-            self.field.item,
-            f"item {index + 1}",
-            place,
-            context,
-            self.row,
-            remove=lambda: self._remove(index),
+        index = len(self._rows)
+        remove = None if index < len(self.field.prefix) else partial(self._remove, index)
+        required = bool(remove) or index < self.field.least
+        return self._append(self.field.item_at(index), f"item {index + 1}", index, required, remove)
+
+    def _fill(self, row: Row) -> None:
+        value = self._held.pop(0) if self._held else ABSENT
+        row.set_value(
+            ABSENT if value is _UNFILLED else value, left_out=self._is_given and value is not _UNFILLED
         )
-        return self._append(row)
 
     def _add_blank(self) -> None:
-        self.row.context.spare_rows = _MOST_ROWS // 10
+        """A new item goes at the end, so the folded ones open first."""
+        if self._folded():
+            self._show_page()
+            if self._folded():
+                return
+        self.row.context.spare_rows = SPARE_ROWS
         row = self._add()
-        if isinstance(row.editor, ObjectEditor):
-            row.editor._open()
-        next(row.editor.stops()).setFocus()
+        row.editor.unfold()
+        next(row.stops(), row).setFocus()
         self.row.edited()
 
     def _remove(self, index: int) -> None:
         """Later values move up a row, so that every row keeps its pointer."""
         items = self.value()
         del items[index]
-        if self._link:
-            self._link.setFocus()
+        if self._adder:
+            self._adder.setFocus()
         with self.row.quietly():
             self.set_value(items)
         self.row.edited()

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from manager.base.text import one_line
@@ -13,36 +13,70 @@ from manager.ui import theme, widgets
 KEYS = {
     "Empty": "Alt+Shift+E",
     "Null": "Alt+Shift+N",
+    "Multi-line": "Alt+Shift+M",
+    "As rows": "Alt+Shift+M",
+    "Add key": "Alt+Shift+K",
     "As JSON": "Alt+Shift+J",
+    "File…": "Alt+Shift+F",
+    "Folder…": "Alt+Shift+D",
+    "Date…": "Alt+Shift+D",
+    "Now": "Alt+Shift+T",
+    "Show": "Alt+Shift+S",
+    "Hide": "Alt+Shift+S",
+    "More": "Alt+Shift+I",
+    "Less": "Alt+Shift+I",
     "Unset": "Alt+Shift+U",
     "Remove": "Alt+Shift+R",
 }
+ON_APPROACH = ("Empty", "Null", "Multi-line", "As rows", "Add key", "As JSON")  # the others always show
 
 
 class Header(QWidget):
     """Paints its text and makes links on demand: more widgets would slow a long form."""
 
-    def __init__(
-        self, parent: QWidget, name: str, hint: str, *, starred: bool, act: Callable[[str], None]
-    ) -> None:
+    def __init__(self, parent: QWidget, name: str, *, starred: bool, act: Callable[[str], None]) -> None:
         super().__init__(parent)
         self.name = one_line(name) or '""'
-        self.hint = hint
+        self.hint = ""
         self._starred = starred
         self._act = act
+        self._titles: list[str] = []
         self._links: dict[str, QPushButton] = {}
         self.setFixedHeight(18)
 
     def show_links(self, titles: list[str]) -> None:
-        if titles and not self._links:
-            self._links = {title: self._link(title) for title in KEYS}
-            self.setLayout(widgets.row(widgets.STRETCH, *self._links.values(), spacing=6))
-        for title, link in self._links.items():
-            link.setVisible(title in titles)
+        if titles != self._titles:
+            self._titles = titles
+            if self.isVisible():
+                self._arrange()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._arrange()
+
+    def resizeEvent(self, event: QEvent) -> None:
+        if self._links:
+            self._arrange()
+
+    def enterEvent(self, event: QEvent) -> None:
+        self.setToolTip(widgets.tooltip(f"{self.name}  {self.hint}"))
+
+    def _arrange(self) -> None:
+        for title in self._titles:
+            if title not in self._links:
+                self._links[title] = self._link(title)
+        right = self.width()
+        for title in reversed(KEYS):
+            if link := self._links.get(title):
+                link.setVisible(title in self._titles)
+                if title in self._titles:
+                    width = link.sizeHint().width()
+                    link.setGeometry(right - width, 0, width, self.height())
+                    right -= width + 6
         self.update()
 
     def _link(self, title: str) -> QPushButton:
         link = widgets.button(title, lambda: self._act(title), kind="link")
+        link.setParent(self)
         link.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         link.setAccessibleName(f"{title} {self.name}")
         link.setToolTip(KEYS[title])

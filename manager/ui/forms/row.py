@@ -1,24 +1,25 @@
-"""One field on screen. It keeps unset, null and empty apart, whatever its editor is."""
+"""One field on screen. It keeps unset, null and empty apart, whatever its variant and editor are."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QEnterEvent
-from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
 
-from manager.base.text import one_line, printable
-from manager.schema.fields import Field, ObjectField
-from manager.schema.values import Unparsed, walk
+from manager.schema.containers import ObjectField, UnionField
+from manager.schema.fields import ChoiceField, Field
+from manager.schema.formats import shape
+from manager.schema.values import Malformed, preview, unparsed_in
 from manager.ui import theme, widgets
-from manager.ui.forms.editor import ABSENT, Context, Editor, discard
-from manager.ui.forms.header import Header
-from manager.ui.forms.scalars import ChoiceEditor, JsonEditor
+from manager.ui.forms.description import Description
+from manager.ui.forms.editor import ABSENT, SPARE_ROWS, Context, Editor, Offers, discard
+from manager.ui.forms.header import ON_APPROACH, Header
+from manager.ui.forms.scalars import JsonEditor
+from manager.ui.forms.variants import VariantPicker
 
 Blank = Literal["unset", "null", "empty"]  # what an editor with nothing in it stands for
-
-_LONGEST_DESCRIPTION = 300
 
 
 class Row(QWidget):
@@ -38,6 +39,9 @@ class Row(QWidget):
     ) -> None:
         super().__init__(parent)
         self.field, self.name, self.pointer, self.context, self.owner = field, name, pointer, context, owner
+        self.variant = field.variants[0]
+        # The name that says what it is for: an item goes by its list's.
+        self.subject: str = name if not owner or isinstance(owner.variant, ObjectField) else owner.subject
         self.touched = False
         self._required, self._remove = required, remove
         self._resting: Blank = "empty" if required else "unset"
@@ -46,25 +50,23 @@ class Row(QWidget):
         self._quiet = self._hovered = self._focused = False
         self._placeholder: str | None = None
         self._error: QLabel | None = None
-        self._kind = context.editor_for(field)
-        self._header = Header(
-            self, name, field.hint, starred=required and bool(owner) and not remove, act=self.act
-        )
+        self._description: Description | None = None
+        self._picker: VariantPicker | None = None
+        self._header = Header(self, name, starred=required and not remove, act=self.act)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(4)
         self._layout.addWidget(self._header)
-        if field.description and owner:
-            text = one_line(field.description, _LONGEST_DESCRIPTION)
-            description = QLabel(self, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-            description.setText(text)
-            description.setProperty("tone", "dim")
-            description.setFont(theme.font(12))
-            description.setMinimumWidth(1)
-            if text.endswith("…"):
-                description.setToolTip(widgets.tooltip(printable(field.description[:2000])))
-            self._layout.addWidget(description)
-        self._layout.addWidget(self._make(self._kind))
+        if not owner:
+            self._header.hide()
+        elif field.description:
+            self._description = Description(field.description, self)
+            self._layout.addWidget(self._description)
+        if isinstance(field, UnionField):
+            self.setObjectName(f"field:{pointer}")
+            self._picker = VariantPicker(field, self, self._layout)
+        self._kinds = context.editors_for(self.variant, name)
+        self._layout.addWidget(self._make(self._kinds[0]))
         self._refresh()
 
     def is_set(self) -> bool:
@@ -75,13 +77,18 @@ class Row(QWidget):
             return self.editor.value()
         return None if self._blank == "null" else ABSENT
 
-    def set_value(self, value: Any, *, left_out: bool = False) -> None:
+    def set_value(self, value: Any, *, left_out: bool = False, variant: Field | None = None) -> None:
         """ABSENT resets it; with `left_out`, even a required field is then not sent."""
-        is_null = value is None and self.field.nullable and self._kind not in (ChoiceEditor, JsonEditor)
+        is_null = value is None and self.field.nullable and not self.variant.holds(None)
         shown = ABSENT if is_null else value
-        with self.quietly():
-            self._use(self._kind if shown is ABSENT or self._kind.shows(self.field, shown) else JsonEditor)
-            self.editor.set_value(shown)
+        if not variant and isinstance(self.field, UnionField) and shown is not ABSENT:
+            variant = self.field.variant_for(shown, self.variant)
+        if variant and variant is not self.variant:
+            self.variant, self._kinds = variant, self.context.editors_for(variant, self.name)
+        if self._picker:
+            self._picker.show_variant(self.variant)
+        kinds = [JsonEditor] if isinstance(shown, Malformed) else self._kinds
+        self._show(next(kind for kind in kinds if shown is ABSENT or kind.shows(self.variant, shown)), shown)
         self._chosen = value is not ABSENT and self.editor.is_blank()
         if self._chosen:
             self._blank = "null" if is_null else "empty"
@@ -90,60 +97,76 @@ class Row(QWidget):
         self.touched = False
         self._refresh()
 
+    def enter(self, value: Any) -> None:
+        """Sets a value as the person's own edit."""
+        self.set_value(value)
+        self.focus()
+        self._announce()
+
+    def pick(self, variant: Field, value: Any) -> None:
+        """Picking a kind of object is enough to send it."""
+        self.context.spare_rows = SPARE_ROWS
+        self.set_value(value, variant=variant)
+        self.editor.unfold()
+        if isinstance(variant, ObjectField):
+            for row in self.editor.rows():
+                if not row.is_set():
+                    row.set_value(ABSENT)
+            self._blank, self._chosen = "empty", True
+        self._announce()
+
     @contextmanager
     def quietly(self) -> Iterator[None]:
         """Changes made inside are not the person's edits."""
-        self._quiet = True
+        before, self._quiet = self._quiet, True
         try:
             yield
         finally:
-            self._quiet = False
+            self._quiet = before
 
     def edited(self, *_: object) -> None:
         if not self._quiet:
             self._blank, self._chosen = self._resting, False
             self._announce()
 
-    def actions_offered(self) -> list[str]:
+    def complete(self, line: QLineEdit) -> None:
+        if self.context.completions and not self._quiet and line.isModified():
+            self.context.completions.ask(self.pointer, line)
+
+    def offers(self) -> Offers:
+        """What its links do."""
+        offers = self.editor.offers() | (self._description.offers() if self._description else {})
+        if not self.owner:
+            return offers
         blank = self._blank if self.editor.is_blank() else None
-        is_json = isinstance(self.editor, JsonEditor)
-        is_open = isinstance(self.field, ObjectField) and self.field.open
-        offers = {
-            "Empty": bool(self.field.empty and self.owner) and blank in ("unset", "null"),
-            "Null": self.field.nullable
-            and blank != "null"
-            and not is_json
-            and self._kind is not ChoiceEditor,
-            "As JSON": not is_json and (is_open or bool(self.field.empty and self.owner)),
-            "Unset": (self.is_set() and not self._required)
-            or blank == "null"
-            or type(self.editor) is not self._kind,
-            "Remove": self._remove is not None,
-        }
-        return [title for title, offered in offers.items() if offered]
+        is_json, is_choice = isinstance(self.editor, JsonEditor), isinstance(self.variant, ChoiceField)
+        if self.variant.empty and not is_choice and blank in ("unset", "null"):
+            offers["Empty"] = self._empty
+        if self.field.nullable and blank != "null" and not self.variant.holds(None):
+            offers["Null"] = lambda: self.enter(None)
+        if self.editor.roomier:
+            offers[self.editor.roomier] = lambda: self._switch(self._kinds[1])
+        if not is_json:
+            offers["As JSON"] = lambda: self._switch(JsonEditor)
+        is_switched = type(self.editor) is not self._kinds[0]
+        if (self.is_set() and not self._required) or blank == "null" or is_switched:
+            offers["Unset"] = lambda: self.enter(ABSENT)
+        if self._remove:
+            offers["Remove"] = self._remove
+        return offers
 
     def act(self, title: str) -> None:
-        if title == "Remove" and self._remove:
-            self._remove()
-            return
-        if title == "As JSON":
-            value = self.value()
-            if any(isinstance(part, Unparsed) for _, part in walk(value)):
-                return  # it would turn into a string; its error is already showing
-            with self.quietly():
-                self._use(JsonEditor)
-                self.editor.set_value(value)
-        elif title == "Empty":
-            self.set_value(ABSENT)
-            self._blank, self._chosen = "empty", True
-        else:
-            self.set_value(None if title == "Null" else ABSENT)
-        self.focus()
-        self._announce()
+        self.offers()[title]()
+        self._show_links()
 
     def focus(self) -> None:
         if stop := next(self.editor.stops(), None):
             stop.setFocus()
+
+    def stops(self) -> Iterator[QWidget]:
+        if self._picker:
+            yield self._picker
+        yield from self.editor.stops()
 
     def walk(self) -> Iterator["Row"]:
         yield self
@@ -173,25 +196,52 @@ class Row(QWidget):
         self._hovered = False
         self._show_links()
 
+    def _empty(self) -> None:
+        self.set_value(ABSENT)
+        self._blank, self._chosen = "empty", True
+        self.focus()
+        self._announce()
+
+    def _switch(self, kind: type[Editor[Any]]) -> None:
+        is_blank = self.editor.is_blank() and not self.editor.rows()
+        value = ABSENT if is_blank else self.value()
+        if kind is JsonEditor and any(isinstance(text, Malformed) for _, text in unparsed_in(value)):
+            return  # it would turn into a string; its error is already showing
+        self.context.spare_rows = SPARE_ROWS
+        self._show(kind, value)
+        self.focus()
+        self._announce()
+
     def _make(self, kind: type[Editor[Any]]) -> QWidget:
-        self.editor = kind(self.field, self)
+        self.editor = kind(self.variant, self)
         self._placeholder = None
-        self._header.hint = self.field.hint + " · as JSON" * (
-            kind is JsonEditor and type(self.field) is not Field
+        is_json, title = kind is JsonEditor, self.field.title
+        # Generators make a title out of each name.
+        is_telling = _letters(title) != _letters(self.name)
+        parts = (
+            title * is_telling,
+            self.field.hint,
+            "as JSON" * (is_json and type(self.variant) is not Field),
         )
+        self._header.hint = " · ".join(filter(None, parts))
+        self._header.update()
         widget = self.editor.widget
-        widget.setObjectName(f"{kind.prefix}:{self.pointer}")
+        widget.setObjectName(f"{'json' if is_json else 'value' if self._picker else 'field'}:{self.pointer}")
         widget.setAccessibleName(self._header.name + ", required" * self._required)
         widget.setAccessibleDescription(self._header.hint)
         return widget
 
-    def _use(self, kind: type[Editor[Any]]) -> None:
-        if type(self.editor) is not kind:
-            old = self.editor.widget
-            self._layout.replaceWidget(old, self._make(kind))
-            self.editor.widget.show()
-            discard(old)
-            self.context.reshaped()
+    def _show(self, kind: type[Editor[Any]], value: Any) -> None:
+        with self.quietly():
+            if type(self.editor) is not kind or self.editor.field is not self.variant:
+                old = self.editor.widget
+                self._layout.replaceWidget(old, self._make(kind))
+                self.editor.set_value(value)
+                self.editor.widget.show()
+                discard(old)
+                self.context.reshaped()
+            else:
+                self.editor.set_value(value)
 
     def _announce(self) -> None:
         row: Row | None = self
@@ -215,19 +265,22 @@ class Row(QWidget):
     def _describe_blank(self) -> str:
         if self._blank == "null":
             return "sends null"
-        default = f" · server default {self.field.default}" if self.field.default else ""
-        if self._blank == "empty" and self.field.empty:
-            return (
-                "sends what is below"
-                if self.editor.rows() and self.value()
-                else f"sends {self.field.empty}{default}"
-            )
-        return f"not sent{default}"
+        sends = "not sent"
+        if self._blank == "empty" and self.variant.empty:
+            if self.editor.rows() and self.value():
+                return "sends what is below"
+            sends = f"sends {preview(self.value())}"
+        default, examples = self.field.default, self.field.examples or self.variant.examples
+        notes = (
+            default and f"server default {default}",
+            f"e.g. {examples}" if examples else shape(self.variant),
+        )
+        return " · ".join(filter(None, (sends, *notes)))
 
     def _show_links(self) -> None:
-        titles = self.actions_offered()
-        if not self.owner:
-            self._header.setVisible(bool(titles) or isinstance(self.editor, JsonEditor))
-        elif not (self._hovered or self._focused):
-            titles = [title for title in titles if title in ("Unset", "Remove")]
-        self._header.show_links(titles)
+        is_near = self._hovered or self._focused
+        self._header.show_links([title for title in self.offers() if is_near or title not in ON_APPROACH])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text[:200].lower()))

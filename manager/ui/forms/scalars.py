@@ -1,27 +1,28 @@
-"""Editors that are one standard control: a line, a dropdown or a box of JSON."""
+"""Editors that are one text control: a line, several lines, or a box of JSON."""
 
 import re
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFont, QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtGui import QFont, QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from manager.schema.fields import ChoiceField, Field
-from manager.schema.values import Unparsed, encode
+from manager.schema.fields import Field, TextField
+from manager.schema.formats import purpose
+from manager.schema.values import Malformed, Unparsed, encode
 from manager.ui import theme
-from manager.ui.forms.editor import ABSENT, Editor
-from manager.ui.widgets import restyle
+from manager.ui.forms.editor import ABSENT, Editor, Offers
+from manager.ui.forms.json_box import JsonBox
+from manager.ui.forms.pickers import pickers
+from manager.ui.forms.text_box import FRAGILE, LONGEST_LINE, TextBox
 
 if TYPE_CHECKING:
     from manager.ui.forms.row import Row
 
-_LONGEST_LINE = 20_000
-_MOST_OPTIONS = 5_000
-# Qt's text controls hide these or turn them into other characters.
-_FRAGILE = "\x7f-\x9f\u2028\u2029\ufdd0\ufdd1\ufeff\ufffc\ufffe\uffff"
-_NOT_FOR_A_LINE = re.compile(f"[\x00-\x1f\ud800-\udfff{_FRAGILE}]")
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+_NOT_FOR_A_LINE = re.compile(f"[\t\n{FRAGILE}]")
 
 
 @cache
@@ -31,32 +32,53 @@ def entry_font(*, blank: bool) -> QFont:
     return font
 
 
-def line_edit(parent: QWidget) -> QLineEdit:
-    widget = QLineEdit(parent)
-    widget.setMaxLength(2**31 - 1)  # by default a long paste is cut short
-    return widget
-
-
 def as_text(value: object) -> str:
     return str(value) if isinstance(value, str) else encode(value).decode()
 
 
+def fits_a_line(text: str) -> bool:
+    return len(text) <= LONGEST_LINE and not _NOT_FOR_A_LINE.search(text)
+
+
+class Line(QLineEdit):
+    broken = Signal()  # Shift+Enter
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setMaxLength(2**31 - 1)  # by default a long paste is cut short
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS and QApplication.activePopupWidget():
+            event.ignore()  # it takes a completion
+        elif event.key() in ENTER_KEYS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.broken.emit()
+        else:
+            super().keyPressEvent(event)
+
+
 class LineEditor(Editor[Field]):
-    widget: QLineEdit
+    widget: Line
 
     def __init__(self, field: Field, row: "Row") -> None:
         super().__init__(field, row)
-        self.widget = line_edit(row)
-        self.widget.textChanged.connect(row.edited)
+        self.widget = Line(row)
+        self.widget.textChanged.connect(self._typed)
         self.widget.returnPressed.connect(row.context.submitted)
+        self._purpose = purpose(field, row.subject)
+        if isinstance(field, TextField):
+            self.roomier = "Multi-line"
+            self.widget.broken.connect(self._break_line)
+        if self._purpose == "password":
+            self.widget.setEchoMode(QLineEdit.EchoMode.Password)
+
+    @classmethod
+    def draws(cls, field: Field, name: str) -> bool:
+        return not isinstance(field, TextField) or field.text_at("format") not in ("textarea", "multi-line")
 
     @classmethod
     def shows(cls, field: Field, value: object) -> bool:
-        if isinstance(value, Unparsed):
-            is_own = isinstance(field.read(value), Unparsed)
-        else:
-            is_own = field.holds(value)
-        return is_own and len(text := as_text(value)) <= _LONGEST_LINE and not _NOT_FOR_A_LINE.search(text)
+        is_mistyped = isinstance(value, str) and bool(value) and isinstance(field.read(value), Unparsed)
+        return (is_mistyped or field.holds(value)) and fits_a_line(as_text(value))
 
     def is_blank(self) -> bool:
         return not self.widget.text()
@@ -72,70 +94,87 @@ class LineEditor(Editor[Field]):
         self.widget.setPlaceholderText(text)
         self.widget.setFont(entry_font(blank=bool(text)))
 
+    def offers(self) -> Offers:
+        if self._purpose != "password":
+            return pickers(self._purpose, self.row, self.widget.text, self.row.enter)
+        modes = QLineEdit.EchoMode
+        if self.widget.echoMode() == modes.Password:
+            return {"Show": lambda: self.widget.setEchoMode(modes.Normal)}
+        return {"Hide": lambda: self.widget.setEchoMode(modes.Password)}
 
-class _Dropdown(QComboBox):
-    entered = Signal()
+    def _typed(self, text: str) -> None:
+        if self.roomier and not fits_a_line(text) and self._purpose != "password":
+            self._widen(text.replace("\r\n", "\n"), len(text) - self.widget.cursorPosition())
+            return
+        self.row.edited()
+        if self.roomier and self._purpose != "password":
+            self.row.complete(self.widget)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling the form must not change what is sent
+    def _break_line(self) -> None:
+        self.widget.insert("\n")
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.entered.emit()
-        else:
-            super().keyPressEvent(event)
+    def _widen(self, text: str, after_caret: int) -> None:
+        row = self.row
+        row.enter(text)
+        if isinstance(box := row.editor.widget, TextBox):
+            cursor = box.textCursor()
+            cursor.movePosition(QTextCursor.MoveOperation.End)
+            cursor.movePosition(QTextCursor.MoveOperation.PreviousCharacter, n=max(after_caret, 0))
+            box.setTextCursor(cursor)
 
 
-class ChoiceEditor(Editor[ChoiceField]):
-    """The first item stands for no choice."""
+class _BoxEditor(Editor[Field]):
+    widget: TextBox
+    least_lines = 2
 
-    widget: _Dropdown
-
-    def __init__(self, field: ChoiceField, row: "Row") -> None:
-        super().__init__(field, row)
-        self.widget = _Dropdown(row)
-        self.widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.widget.setMinimumWidth(1)  # a long option must not widen the form
-        self.widget.addItems(["not sent", *field.labels])
-        self.widget.currentIndexChanged.connect(row.edited)
-        self.widget.entered.connect(row.context.submitted)
-
-    @classmethod
-    def draws(cls, field: ChoiceField) -> bool:
-        return len(field.options) <= _MOST_OPTIONS
-
-    def is_blank(self) -> bool:
-        return self.widget.currentIndex() <= 0
-
-    def value(self) -> Any:
-        return ABSENT if self.is_blank() else self.field.options[self.widget.currentIndex() - 1]
-
-    def set_value(self, value: Any) -> None:
-        index = self.field.index(value)
-        self.widget.setCurrentIndex(0 if index is None else index + 1)
+    def _take(self, box: TextBox) -> None:
+        self.widget = box
+        box.edited.connect(self._typed)
+        self._fit_height()
 
     def set_placeholder(self, text: str) -> None:
-        if text:
-            self.widget.setItemText(0, text)
-        if self.widget.property("tone") is None and not self.widget.isVisible():
-            self.widget.setProperty("tone", "dim" if text else "")  # not styled yet, so this is enough
-        elif self.widget.property("tone") != "error":
-            restyle(self.widget, tone="dim" if text else "")
+        self.widget.setPlaceholderText(text)
         self.widget.setFont(entry_font(blank=bool(text)))
 
+    def _typed(self) -> None:
+        self._fit_height()
+        self.row.edited()
 
-class JsonEditor(Editor[Field]):
-    widget: QPlainTextEdit
-    prefix = "json"
+    def _fit_height(self) -> None:
+        wrapped = self.widget.document().characterCount() // 60
+        lines = min(max(self.widget.blockCount(), wrapped + 1, self.least_lines), 14)
+        self.widget.setFixedHeight(lines * self.widget.fontMetrics().lineSpacing() + 20)
+
+
+class LinesEditor(_BoxEditor):
+    least_lines = 4
 
     def __init__(self, field: Field, row: "Row") -> None:
         super().__init__(field, row)
-        self.widget = QPlainTextEdit(row)
-        self.widget.setTabChangesFocus(True)
-        self.widget.document().setDocumentMargin(2)
-        self.widget.textChanged.connect(self._typed)
-        self._value = ABSENT
+        self._purpose = purpose(field, row.subject)
+        self._take(TextBox(row))
+
+    def is_blank(self) -> bool:
+        return not self.widget.text()
+
+    def value(self) -> Any:
+        return self.widget.text()
+
+    def set_value(self, value: Any) -> None:
+        self.widget.set_text("" if value is ABSENT else str(value))
         self._fit_height()
+
+    def offers(self) -> Offers:
+        return pickers(self._purpose, self.row, self.widget.text, self.row.enter)
+
+
+class JsonEditor(_BoxEditor):
+    """Any JSON is taken, and validation says if its type is wrong."""
+
+    def __init__(self, field: Field, row: "Row") -> None:
+        super().__init__(field, row)
+        self._value = ABSENT
+        self._take(JsonBox(row))
 
     @classmethod
     def shows(cls, field: Field, value: object) -> bool:
@@ -145,29 +184,20 @@ class JsonEditor(Editor[Field]):
         return self._value is ABSENT
 
     def value(self) -> Any:
-        return self.field.parse(self.field.empty) if self.is_blank() and self.field.empty else self._value
+        return self.field.tree.field(True).parse(self.field.empty) if self._is_empty() else self._value
 
     def set_value(self, value: Any) -> None:
-        if value is ABSENT or isinstance(value, Unparsed):
-            text = "" if value is ABSENT else str(value)
+        if value is ABSENT or isinstance(value, Malformed):
+            self.widget.set_text("" if value is ABSENT else str(value))
         else:
-            written = encode(value, indent=2).decode()
-            text = re.sub(f"[{_FRAGILE}]", lambda match: f"\\u{ord(match[0]):04x}", written)
-        self.widget.setPlainText(text)
+            self.widget.set_text(encode(value, indent=2).decode())
+        self._value = value
+        self._fit_height()
 
-    def set_placeholder(self, text: str) -> None:
-        self.widget.setPlaceholderText(text)
-        self.widget.setFont(entry_font(blank=bool(text)))
+    def _is_empty(self) -> bool:
+        return self.is_blank() and bool(self.field.empty)
 
     def _typed(self) -> None:
-        # toPlainText() would turn no-break spaces into plain ones.
-        text = self.widget.document().toRawText().replace("\u2029", "\n")
-        # Inside the arguments any JSON is taken, and validation says if its type is wrong.
-        reader = Field({}, None) if self.row.pointer else self.field
-        self._value = reader.read(text) if text.strip() else ABSENT
-        self._fit_height()
-        self.row.edited()
-
-    def _fit_height(self) -> None:
-        lines = min(max(self.widget.blockCount(), 2 if self.row.pointer else 8), 14)
-        self.widget.setFixedHeight(lines * 16 + 18)
+        text = self.widget.text()
+        self._value = self.field.tree.field(True).read(text) if text.strip() else ABSENT
+        super()._typed()

@@ -1,54 +1,23 @@
-import json
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
-from manager.schema.fields import ChoiceField, Field, ListField, ObjectField, root_field
-from manager.schema.values import encode
 from manager.ui.forms.form import Form
-
-STRING, INTEGER, NUMBER, BOOLEAN = ({"type": name} for name in ("string", "integer", "number", "boolean"))
-STRINGS = {"type": "array", "items": STRING}
-POINT = {"type": "object", "properties": {"x": INTEGER, "name": STRING}, "required": ["name"]}
-POINTS = {"type": "array", "items": POINT}
-
-
-def tool(*required, **properties):
-    return {"type": "object", "properties": properties, "required": list(required)}
-
-
-@pytest.fixture
-def show(qtbot):
-    def show(schema):
-        form = Form(schema)
-        qtbot.addWidget(form)
-        with qtbot.waitActive(form):
-            form.show()
-            form.activateWindow()
-        return form
-
-    return show
-
-
-def field(form, pointer, prefix="field"):
-    return form.findChild(QWidget, f"{prefix}:{pointer}")
-
-
-def sent(form):
-    return encode(form.value()).decode()
-
-
-def click(form, name):
-    buttons = form.findChildren(QAbstractButton)
-    next(button for button in buttons if button.accessibleName() == name and button.isVisible()).click()
-
-
-def errors(form):
-    return [label.text()[2:] for label in form.findChildren(QLabel) if label.text().startswith("✕")]
+from tests.ui.forms.support import (
+    BOOLEAN,
+    INTEGER,
+    NUMBER,
+    POINT,
+    POINTS,
+    STRING,
+    STRINGS,
+    click,
+    errors,
+    field,
+    sent,
+    tool,
+)
 
 
 def test_optional_fields_left_alone_are_not_sent_nor_are_defaults(show):
@@ -112,22 +81,24 @@ def test_an_enum_behind_a_reference_is_a_dropdown(show):
     assert sent(form) == '{"a":"on"}'
 
 
-@pytest.mark.parametrize(
-    "schema",
-    [
-        {"oneOf": [tool(a=INTEGER), tool("b", b=STRING)]},
-        {"anyOf": [tool(a=INTEGER), POINT]},
-        {"$ref": "#"},
-        None,
-        [1],
-    ],
-)
-def test_a_root_that_is_no_plain_object_is_edited_as_json(show, schema):
+@pytest.mark.parametrize("keyword", ["oneOf", "anyOf"])
+def test_a_union_at_the_root_offers_its_branches_beside_shared_properties(show, keyword):
+    form = show(tool(c=STRING) | {keyword: [tool("a", a=INTEGER), tool("b", b=STRING)]})
+    field(form, "/a").setText("1")
+    field(form, "/c").setText("both")
+    field(form, "", "variant").setCurrentIndex(1)
+    assert (form.value(), form.problems()) == ({"b": "", "c": "both"}, [])
+    field(form, "", "variant").setCurrentIndex(0)
+    assert form.value() == {"a": 1, "c": "both"}
+
+
+@pytest.mark.parametrize("schema", [{"$ref": "#"}, {"type": "string"}, None, [1]])
+def test_a_root_that_names_nothing_takes_any_key(show, schema):
     form = show(schema)
-    field(form, "", "json").setPlainText('{"a": 1}')
-    assert (sent(form), form.problems()) == ('{"a":1}', [])
-    field(form, "", "json").setPlainText("[]")
-    assert [problem.pointer for problem in form.problems()] == [""]
+    click(form, "arguments: + Add key")
+    QTest.keyClicks(field(form, "", "key"), "a\r")
+    field(form, "/a", "json").setPlainText("1")
+    assert sent(form) == '{"a":1}'
 
 
 def test_an_object_edited_between_calls_sends_what_is_on_screen(show):
@@ -197,7 +168,9 @@ def test_absurd_depth_and_width_still_make_a_form(show):
         deep = tool("a", a=deep)
     wide = tool(**{f"f{index}": {"$ref": "#"} for index in range(20_000)})
     assert field(show(deep), "/a/a")
-    assert field(show(wide), "", "json")
+    form = show(wide)
+    form.set_value({"f19999": {"f3": {}}})
+    assert field(form, "/f0") and form.value() == {"f19999": {"f3": {}}}
 
 
 def test_a_long_form_has_every_field_at_once_and_soon_shows_them_all(show, qtbot):
@@ -211,74 +184,3 @@ def test_a_long_form_has_every_field_at_once_and_soon_shows_them_all(show, qtbot
     form = show(schema)
     form.reveal_problems()
     assert field(form, "/f199").hasFocus() and not field(form, "/f199").visibleRegion().isEmpty()
-
-
-def any_json(keys, words):
-    leaves = st.none() | st.booleans() | st.integers() | st.floats(-9, 9) | words
-    return st.recursive(
-        leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=4)
-    )
-
-
-NAMES = st.sampled_from(["a", "b", "c", "d", "e", "f", "x", "name", "~/"])
-VALUES = st.dictionaries(
-    NAMES, any_json(NAMES, st.text(max_size=4) | st.sampled_from("\u2028\u2029\xa0\ud800")), min_size=1
-)
-KEYWORDS = st.sampled_from(
-    ["type", "properties", "items", "enum", "const", "anyOf", "allOf", "$ref", "required", "default", "a"]
-)
-SCHEMAS = any_json(
-    KEYWORDS, st.sampled_from(["string", "array", "object", "null", "#", "#/properties/a", "a"])
-)
-
-
-def same(first, second):
-    return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
-
-
-def test_any_value_goes_in_and_comes_out_unchanged(show):
-    form = show(tool("a", a=STRING, b={"type": ["number", "null"]}, c=BOOLEAN, d=STRINGS, e=POINT, f=POINTS))
-
-    @given(VALUES)
-    def check(value):
-        form.set_value(value)
-        assert same(form.value(), value)
-
-    check()
-
-
-@given(SCHEMAS, st.booleans(), VALUES)
-def test_any_json_serves_as_a_schema(schema, nested, value):
-    form = Form(tool(a=schema) if nested else schema)
-    form.set_value(value)
-    form.reveal_problems()
-    assert same(form.value(), value)
-    form.deleteLater()
-
-
-def sample(node: Field):
-    match node:
-        case ObjectField():
-            return {name: sample(node.member(name)) for name in node.names}
-        case ListField():
-            return [sample(node.item)]
-        case ChoiceField():
-            return node.options[-1]
-    return {"string": "01", "integer": 2**64, "number": 0.0001}.get(node.noun, {"k": [None]})
-
-
-def test_every_real_tool_gets_a_form_whose_values_round_trip(shared):
-    files = (shared / "schemas").glob("*.json")
-    tools = [each for file in files for each in json.loads(file.read_bytes())["tools"]]
-    assert len(tools) >= 300
-    for each in tools:
-        schema = each["inputSchema"]
-        form = Form(schema)
-        assert set(form.value()) <= set(schema.get("required", ())), each["name"]
-        for name in schema.get("properties", ()):
-            assert field(form, f"/{name}") or field(form, f"/{name}", "json"), each["name"]
-        value = sample(root_field(schema))
-        form.set_value(value)
-        form.reveal_problems()
-        assert same(form.value(), value), each["name"]
-        form.deleteLater()
