@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         self.closed = asyncio.Event()
         self.sidebar: Sidebar = Sidebar(self.workspace)
         self.menus = Menus(self)
-        self.page: ServerPage = ServerPage(self.menus.menu("Server"))
+        self.page: ServerPage = ServerPage(self.workspace, self.menus.menu("Server"))
         self.dock: TrafficDock = TrafficDock(self.workspace.traffic)
         self._status_bar = StatusBar()
         self._no_server = Placeholder()
@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
                 item.trigger,
             )
             for action, item in self.menus.items
-            if item.isEnabled()
+            if action.enabled(self)
         ]
         servers = [
             Command(
@@ -123,6 +123,8 @@ class MainWindow(QMainWindow):
         self.page.header.restart.clicked.connect(lambda: self._do("Restart"))
         self.page.header.edit.clicked.connect(self.menus.item("Edit…").trigger)
         self.sidebar.add.clicked.connect(self.menus.item("Add server…").trigger)
+        self.page.tools.pane.more.setMenu(self.menus.menu("Tool"))
+        self.page.tools.notice.connect(self.notify)
         self.dock.count_changed.connect(self._status_bar.show_message_count)
         self._clock.timeout.connect(self._tick)
 
@@ -132,7 +134,6 @@ class MainWindow(QMainWindow):
         if self.server:
             self.page.show_server(self.server)
         self._status_bar.show_servers(self.workspace.servers)
-        self.menus.refresh()
 
     def _on_selected(self) -> None:
         server = self.server
@@ -140,13 +141,11 @@ class MainWindow(QMainWindow):
         self.dock.set_server(server.key if server else None, server.name if server else "")
         if server:
             self.page.show_server(server)
-        self.menus.refresh()
 
     def _on_server_changed(self, server: Server) -> None:
         self._status_bar.show_servers(self.workspace.servers)
         if server is self.server:
             self.page.show_server(server)
-            self.menus.refresh()
         if server.active and not self._clock.isActive():
             self._clock.start()
 

@@ -29,7 +29,10 @@ class Menus:
             file_items[file_items.index(self.item("Open folder…")) + 1], self._recent
         )
         for menu in self._menus.values():
-            menu.aboutToShow.connect(self.refresh)
+            menu.aboutToShow.connect(self._refresh)
+        for path in self._menus:
+            if "/" not in path:
+                self._menus[path].aboutToHide.connect(self._enable_all)
 
     def menu(self, path: str) -> QMenu:
         if path not in self._menus:
@@ -41,11 +44,16 @@ class Menus:
     def item(self, title: str) -> QAction:
         return next(item for action, item in self.items if action.title == title)
 
-    def refresh(self) -> None:
+    def _refresh(self) -> None:
         for action, item in self.items:
             item.setEnabled(action.enabled(self._window))
             if action.checked:
                 item.setChecked(action.checked(self._window))
+
+    def _enable_all(self) -> None:
+        """Items are greyed only while a menu shows. A shortcut asks its action when it is pressed."""
+        for _, item in self.items:
+            item.setEnabled(True)
 
     def _list_recent(self) -> None:
         self._recent.clear()
@@ -65,7 +73,6 @@ class Menus:
         return item
 
     def _run(self, action: Action) -> None:
-        work = action.run(self._window)
+        work = action.run(self._window) if action.enabled(self._window) else None
         if asyncio.iscoroutine(work):
             spawn(work)
-        self.refresh()

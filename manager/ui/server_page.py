@@ -1,6 +1,6 @@
 """Everything about the current server: the header and the tabs below it."""
 
-import importlib
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
@@ -11,26 +11,46 @@ from manager.ui.tools.tab import ToolsTab
 from manager.ui.widgets import STRETCH, column, panel, row
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, Running, State
+from manager.workspace.workspace import Workspace
 
 
 class Tab(NamedTuple):
     title: str
-    widget: str  # module and class under manager.ui; it has `show_server`, and may have `run` and `cancel`
+    build: Callable[[Workspace], QWidget]  # the widget has `show_server`, and may have `run` and `cancel`
     counted: str = ""  # the capability whose lists are counted beside the title
 
 
+def _resources(_: Workspace) -> QWidget:
+    from manager.ui.resources.tab import ResourcesTab
+
+    return ResourcesTab()
+
+
+def _prompts(_: Workspace) -> QWidget:
+    from manager.ui.prompts.tab import PromptsTab
+
+    return PromptsTab()
+
+
+def _overview(_: Workspace) -> QWidget:
+    from manager.ui.overview import Overview
+
+    return Overview()
+
+
 TABS = (
-    Tab("Tools", "tools.tab.ToolsTab", "tools"),
-    Tab("Resources", "resources.tab.ResourcesTab", "resources"),
-    Tab("Prompts", "prompts.tab.PromptsTab", "prompts"),
-    Tab("Overview", "overview.Overview"),
+    Tab("Tools", ToolsTab, "tools"),
+    Tab("Resources", _resources, "resources"),
+    Tab("Prompts", _prompts, "prompts"),
+    Tab("Overview", _overview),
 )
 TOOLS, RESOURCES, PROMPTS, OVERVIEW = range(len(TABS))
 
 
 class ServerPage(QWidget):
-    def __init__(self, menu: QMenu) -> None:
+    def __init__(self, workspace: Workspace, menu: QMenu) -> None:
         super().__init__()
+        self._workspace = workspace
         self.header = Header(menu)
         self._server: Server | None = None
         self._state: State | None = None
@@ -53,8 +73,7 @@ class ServerPage(QWidget):
     def tab(self, place: int) -> Any:
         """Imported and built when first asked for."""
         if place not in self._built:
-            module, _, name = TABS[place].widget.rpartition(".")
-            self._built[place] = getattr(importlib.import_module(f"manager.ui.{module}"), name)()
+            self._built[place] = TABS[place].build(self._workspace)
             self._pages.addWidget(self._built[place])
             for result in self._built[place].findChildren(ResultPane):
                 result.resource_asked.connect(self.read_resource)

@@ -30,7 +30,8 @@ def joined(*parts: str) -> str:
 def brief(server: Server) -> str:
     """The state's word and one fact: "Running · 7 tools"."""
     state, definition = server.state, server.definition
-    tools = "" if server.tools.items is None else text.count(len(server.tools.items), "tool")
+    number = server.offerings.memory.tool_count
+    tools = "" if number is None else text.count(number, "tool")
     match state:
         case Stopped():
             fact = tools or ("" if definition.transport == "stdio" else definition.transport.upper())

@@ -144,6 +144,9 @@ class Run:
 
     async def _begin_serving(self) -> None:
         self._chores = [spawn(self._send_log_level()), *self._offerings.begin(self.connection)]
+        self._chores.append(
+            self._offerings.memory.begin(self.connection.info, self.definition.key, self.masker)
+        )
         with suppress(TimeoutError):
             async with asyncio.timeout(TOOLS_GRACE_SECONDS):
                 await self._offerings.tools.settled.wait()

@@ -30,7 +30,7 @@ class Server:
         self.tools = self.offerings.tools
         for listing in self.offerings.listings:
             listing.changed.connect(self._tell)
-        self.drafts: dict[str, dict[str, Any]] = {}  # by tool: what its form holds
+        self.confirmed: set[str] = set()  # destructive tools that the person has agreed to run
         self.last_calls: dict[str, Call] = {}  # by tool
         self.context = context
         self._unfinished: set[Run] = set()  # a crashed run may still be ending its children

@@ -14,6 +14,7 @@ from manager.workspace.context import Context
 from manager.workspace.history.drafts import Drafts
 from manager.workspace.history.store import History
 from manager.workspace.server import Server
+from manager.workspace.tool_memory import recall_counts
 
 # A stat of each file: unlike a watch on folders, it needs no care for files and folders that are yet to
 # be made, links, network drives or editors that save by renaming.
@@ -71,7 +72,7 @@ class Workspace:
 
     async def prepare(self) -> None:
         """Does the slow parts of a first start and a first call ahead of time."""
-        await asyncio.gather(load_sdk(), warm_up())
+        await asyncio.gather(recall_counts(self.servers), load_sdk(), warm_up())
         await asyncio.to_thread(importlib.import_module, "jsonschema")
 
     async def close(self) -> None:

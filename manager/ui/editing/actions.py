@@ -9,7 +9,7 @@ from manager.ui.editing import history
 
 
 def _flows() -> ModuleType:
-    from manager.ui.editing import flows
+    import manager.ui.editing.flows as flows
 
     return flows
 

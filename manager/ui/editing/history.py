@@ -46,7 +46,6 @@ async def _undo(window: "MainWindow", change: "Change") -> None:
     if not any(written is change for written in _written[window]):
         return
     _written[window] = [written for written in _written[window] if written is not change]
-    window.menus.refresh()
     await asyncio.to_thread(change.undo)
     await _show(window, change)
     window.notify(f"Undid the change to {short_path(change.path)}.")
@@ -58,4 +57,3 @@ async def _show(window: "MainWindow", change: "Change") -> None:
     servers = [s for s in window.workspace.servers if (s.definition.source.path, s.name) == entry]
     if servers and window.server not in servers:
         window.sidebar.select(servers[0])
-    window.menus.refresh()

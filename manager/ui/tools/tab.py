@@ -1,27 +1,42 @@
 """list | form | result"""
 
-from PySide6.QtWidgets import QStackedWidget
+from typing import Any
 
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QApplication, QStackedWidget
+
+from manager.base.errors import DeckError
 from manager.base.tasks import spawn
 from manager.base.text import one_line
+from manager.ui.history.page import HistoryPage
 from manager.ui.placeholder import Placeholder
 from manager.ui.results.pane import ResultPane
+from manager.ui.tools.confirm import confirmed, needs_confirming
 from manager.ui.tools.tool_list import ToolList
 from manager.ui.tools.tool_pane import ToolPane
 from manager.ui.widgets import splitter
+from manager.workspace.call import Call
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, Running, Starting, Stopping
 from manager.workspace.tools import Tool
+from manager.workspace.workspace import Workspace
+
+Arguments = dict[str, Any]
 
 
 class ToolsTab(QStackedWidget):
-    def __init__(self) -> None:
+    notice = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.list = ToolList()
-        self.pane = ToolPane()
-        self._result = ResultPane()
+        self.pane = ToolPane(workspace)
+        self.result = ResultPane()
+        self._workspace = workspace
+        self._history = HistoryPage(workspace)
+        self._history_pill = self.result.add_page("History", self._history)
         self._placeholder = Placeholder()
-        self._panes = splitter((self.list, 230), (self.pane, 470), (self._result, 470))
+        self._panes = splitter((self.list, 230), (self.pane, 470), (self.result, 470))
         self._panes.setStretchFactor(1, 1)
         self._panes.setStretchFactor(2, 1)
         self.addWidget(self._placeholder)
@@ -32,6 +47,13 @@ class ToolsTab(QStackedWidget):
         self.list.selected.connect(self._on_selected)
         self.list.view.activated.connect(self._focus_form)
         self.pane.run_asked.connect(self.run)
+        self.pane.send_anyway_asked.connect(self.send_anyway)
+        self.pane.saved.load_asked.connect(self.fill_in)
+        self._history.count_changed.connect(self._show_history_count)
+        self._history.show_asked.connect(self._show_call)
+        self._history.edit_asked.connect(self.fill_in)
+        self._history.run_asked.connect(self._send)
+        workspace.context.called.connect(self._on_called)
 
     @property
     def can_run(self) -> bool:
@@ -50,36 +72,93 @@ class ToolsTab(QStackedWidget):
         self.pane.run_button.setEnabled(self.can_run)
 
     def run(self) -> None:
-        server, tool, form = self._server, self.list.current, self.pane.form
-        if not (server and tool and form and self.can_run):
-            return
-        if form.problems():
-            self.pane.show_form()
-            form.reveal_problems()
-        elif isinstance(server.state, Running):
-            self._result.show_call(server.call_tool(tool.name, form.value()))
-        else:
-            spawn(self._start_and_run(server, tool.name, form.value()))
+        if self.list.current and self.can_run and (arguments := self.pane.valid_arguments()) is not None:
+            self._send(self.list.current.name, arguments)
+
+    def send_anyway(self) -> None:
+        if self.list.current and self.can_run and (arguments := self.pane.arguments()) is not None:
+            self._send(self.list.current.name, arguments)
 
     def cancel(self) -> None:
         server, tool = self._server, self.list.current
         if server and tool and tool.name in server.last_calls:
             server.last_calls[tool.name].cancel()
 
-    async def _start_and_run(self, server: Server, name: str, arguments: dict[str, object]) -> None:
-        await server.start()
-        if isinstance(server.state, Running):
+    def reset_form(self) -> None:
+        if self.pane.form:
+            self.pane.form.set_value({})
+
+    def show_history(self) -> None:
+        self._history_pill.click()
+
+    async def repeat(self) -> None:
+        from manager.ui.repeat.dialog import open_repeat
+
+        server, tool, arguments = self._server, self.list.current, self.pane.arguments()
+        if server and tool and arguments is not None and await self._ready(server, tool.name):
+            await open_repeat(self, server, tool.name, arguments)
+
+    def copy_call(self, *, as_python: bool) -> None:
+        from manager.workspace.history import copy_as
+
+        server, tool, arguments = self._server, self.list.current, self.pane.arguments()
+        if server and tool and arguments is not None:
+            write = copy_as.as_python if as_python else copy_as.as_command
+            QApplication.clipboard().setText(write(self._workspace, server, tool.name, arguments))
+            self.notice.emit("Copied.")
+
+    def fill_in(self, tool_name: str, arguments: Arguments, missing: list[str] | None = None) -> None:
+        """Opens a tool of the current server with these arguments. `missing` were secret, and not kept."""
+        server = self._server
+        if not (server and server.tool(tool_name)):
+            raise DeckError(f"The server does not list a tool named {one_line(tool_name, 80)} now.")
+        self.list.search.clear()
+        self.list.show_tools(self._listed or [], tool_name)
+        if self.pane.form:
+            self.pane.form.set_value(arguments)
+            self.pane.form.focus_first()
+        if missing:
+            self.notice.emit(f"Secrets are not kept. Enter these again: {', '.join(missing)}")
+
+    def _send(self, name: str, arguments: Arguments) -> None:
+        server = self._server
+        if server and isinstance(server.state, Running) and not needs_confirming(server, server.tool(name)):
             server.call_tool(name, arguments)
-            self._on_selected()
+        elif server:
+            spawn(self._send_when_ready(server, name, arguments))
+
+    async def _send_when_ready(self, server: Server, name: str, arguments: Arguments) -> None:
+        if await self._ready(server, name):
+            server.call_tool(name, arguments)
+
+    async def _ready(self, server: Server, name: str) -> bool:
+        await server.start()
+        return isinstance(server.state, Running) and await confirmed(self, server, server.tool(name))
+
+    def _on_called(self, server: Server, call: Call) -> None:
+        if server is self._server and (self._history.isVisible() or call is self._last_call()):
+            self._show_call(call)
+
+    def _last_call(self) -> Call | None:
+        server, tool = self._server, self.list.current
+        return server.last_calls.get(tool.name) if server and tool else None
+
+    def _show_call(self, call: Call) -> None:
+        self.result.show_call(call)
+        self.result.show_result_page()
+
+    def _show_history_count(self, calls: int) -> None:
+        self._history_pill.setText(f"History {calls:,}" if calls else "History")
 
     def _on_selected(self) -> None:
         server, tool = self._server, self.list.current
         if server and tool:
             self._chosen[server.key] = tool.name
             self.pane.show_tool(server, tool)
+            self._history.show_tool(server, tool.name)
         else:
             self.pane.clear()
-        self._result.show_call(server.last_calls.get(tool.name) if server and tool else None)
+        self.result.show_call(self._last_call())
         self.pane.run_button.setEnabled(self.can_run)
 
     def _focus_form(self) -> None:

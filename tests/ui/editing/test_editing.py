@@ -33,9 +33,9 @@ def keychain(monkeypatch):
 
 def choose(deck, title):
     ours = (*FILE_ACTIONS, *SERVER_ACTIONS)
-    item = next(item for action, item in deck.window.menus.items if action in ours and action.title == title)
-    assert item.isEnabled()
-    item.trigger()
+    action = next(action for action in ours if action.title == title)
+    assert action.enabled(deck.window)
+    deck.window.menus.item(title).trigger()
 
 
 async def opened(deck, title, name="server", on=None):
