@@ -25,7 +25,7 @@ from manager.workspace.result_checks import MOST_FAULTS
 
 TICK_MS = 100  # how often a running call is redrawn, however much progress it reports
 BAR_STEPS = 1000
-READ_AT_ONCE_BYTES = 12_000_000  # a larger result is opened on another thread
+READ_AT_ONCE_BYTES = 4_000_000  # a larger result is opened on another thread
 FOLDED_AT_ONCE_BYTES = 30_000
 FOLD_DELAY_MS = 60  # a large result is painted first
 
