@@ -27,7 +27,7 @@ async def finish_call(call: Call, masker: Masker, *, as_json: bool) -> int:
         await call.wait()
     match outcome:
         case Answered(result, is_error):
-            print_result(result, as_json=as_json)
+            print_result(result, as_json=as_json, tool=call.tool, method=call.method)
             if is_error:
                 warn("The tool reported an error.")
             return int(is_error)
