@@ -11,17 +11,14 @@ from functools import cache
 from typing import Any
 
 import attrs
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 
 from manager.schema.formats import SHAPES
 from manager.schema.patterns import matches
 from manager.schema.values import is_integer, is_number
 
-_FORMATS = FormatChecker(
-    {"date", "time", "date-time", "uri", "uri-reference", "uuid", "email", "ipv4", "ipv6"}
-    & set(FormatChecker.checkers)
-)
+_FORMATS = {"date", "time", "date-time", "uri", "uri-reference", "uuid", "email", "ipv4", "ipv6"}
 _LONGEST_FORMATTED = 2_000
 _DEEPEST = 80
 _MOST_COMPARED = 100  # telling objects apart takes quadratic time
@@ -158,7 +155,8 @@ def _unique_items(validator: Any, unique: Any, value: Any, schema: Any) -> Itera
 
 
 def _format(validator: Any, name: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    if isinstance(value, str) and len(value) <= _LONGEST_FORMATTED and not _FORMATS.conforms(value, name):
+    is_checked = name in _FORMATS and isinstance(value, str) and len(value) <= _LONGEST_FORMATTED
+    if is_checked and not Draft202012Validator.FORMAT_CHECKER.conforms(value, name):
         yield ValidationError(f"Not a valid {name}" + f": write it as {SHAPES.get(name)}" * (name in SHAPES))
 
 

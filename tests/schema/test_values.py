@@ -131,7 +131,7 @@ def test_names_reach_into_objects_and_lists(pairs, sent):
 
 @pytest.mark.parametrize("pairs", ["rows.1.n=1", "at={} at.zip=1", "at.zip.x=1", "pair=x"])
 def test_names_that_clash_or_leave_a_gap_are_refused(pairs):
-    with pytest.raises(DeckError, match="^(rows|at|pair)"):
+    with pytest.raises(DeckError, match=r"^(rows|at|pair)"):
         parse_assignments(NESTED, pairs.split())
 
 

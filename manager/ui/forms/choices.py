@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QFont, QKeyEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListView, QVBoxLayout, QWidget
 
 from manager.schema.containers import ListField
@@ -18,17 +18,40 @@ if TYPE_CHECKING:
     from manager.ui.forms.row import Row
 
 _MOST_CHECKS = 30
+_MOST_MEASURED = 50
 
 
 class Dropdown(QComboBox):
     entered = Signal()
 
-    def __init__(self, parent: QWidget, labels: list[str]) -> None:
+    def __init__(self, parent: QWidget, labels: list[str], font: QFont) -> None:
         super().__init__(parent)
+        self._font = font
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        # A long option must not widen the form, nor a long list be measured.
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumWidth(1)  # a long option must not widen the form
+        if len(labels) > _MOST_MEASURED:  # for a short list, setting this costs more than it saves
+            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setPlaceholderText(labels[0])  # keeps the first item from becoming current
         self.addItems(labels)
+
+    def chosen(self) -> int:
+        return max(self.currentIndex(), 0)
+
+    def choose(self, index: int) -> None:
+        if index != self.chosen():
+            self.setCurrentIndex(index)
+
+    def use_font(self, font: QFont) -> None:
+        self._font = font
+        if self.isVisible():
+            self.setFont(font)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Qt builds the popup on a new font or current item, which would slow the opening of a long form."""
+        self.setFont(self._font)
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self.chosen())
+        super().showEvent(event)
 
     def showPopup(self) -> None:
         cast(QListView, self.view()).setUniformItemSizes(True)
@@ -52,12 +75,12 @@ class ChoiceEditor(Editor[ChoiceField]):
     def __init__(self, field: ChoiceField, row: "Row") -> None:
         super().__init__(field, row)
         self._given = ABSENT  # it may spell an option another way
-        self.widget = Dropdown(row, ["not sent", *field.labels])
+        self.widget = Dropdown(row, ["not sent", *field.labels], entry_font(blank=True))
         self.widget.currentIndexChanged.connect(row.edited)
         self.widget.entered.connect(row.context.submitted)
 
     def is_blank(self) -> bool:
-        return self.widget.currentIndex() <= 0
+        return not self.widget.chosen()
 
     def value(self) -> Any:
         if self.is_blank():
@@ -69,7 +92,7 @@ class ChoiceEditor(Editor[ChoiceField]):
     def set_value(self, value: Any) -> None:
         self._given = value
         index = None if value is ABSENT else self.field.index(value)
-        self.widget.setCurrentIndex(0 if index is None else index + 1)
+        self.widget.choose(0 if index is None else index + 1)
 
     def set_placeholder(self, text: str) -> None:
         if text:
@@ -78,7 +101,7 @@ class ChoiceEditor(Editor[ChoiceField]):
             self.widget.setProperty("tone", "dim" if text else "")
         elif self.widget.property("tone") != "error":
             restyle(self.widget, tone="dim" if text else "")
-        self.widget.setFont(entry_font(blank=bool(text)))
+        self.widget.use_font(entry_font(blank=bool(text)))
 
 
 class _Check(QCheckBox):

@@ -20,7 +20,7 @@ from manager.ui.forms.header import KEYS
 from manager.ui.forms.row import Row
 
 PAUSE_MS = 150  # in typing, before errors are looked for
-_FIRST_ROWS, _ROWS_PER_SLICE = 24, 40
+_FIRST_ROWS, _ROWS_PER_SLICE = 16, 20
 
 
 class Form(QScrollArea):

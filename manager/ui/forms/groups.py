@@ -42,6 +42,8 @@ class _Group(Editor[F]):
     def __init__(self, field: F, row: Row) -> None:
         super().__init__(field, row)
         self.widget = _Indented(row) if row.pointer else QWidget(row)
+        if not row.pointer:
+            self.widget.ensurePolished()  # while it is empty, or Qt would style every hidden row with it
         self._layout = QVBoxLayout(self.widget)
         self._layout.setContentsMargins(*((14, 2, 0, 2) if row.pointer else widgets.NO_MARGINS))
         self._layout.setSpacing(10)

@@ -69,7 +69,7 @@ class TextBox(QPlainTextEdit):
 
     def createMimeDataFromSelection(self) -> QMimeData:
         data = super().createMimeDataFromSelection()
-        data.formats()  # fills it in, or it would later overwrite the text
+        data.text()  # fills it in, or it would later overwrite the text
         data.clear()
         data.setText(self._restored(self.textCursor().selectedText()))
         return data

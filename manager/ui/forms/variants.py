@@ -22,13 +22,12 @@ class VariantPicker(Dropdown):
     """What was entered for a variant comes back when it is picked again."""
 
     def __init__(self, field: UnionField, row: "Row", layout: QVBoxLayout) -> None:
-        super().__init__(row, field.labels)
+        super().__init__(row, field.labels, theme.font(12))
         self._union, self._row = field, row
         self._left: dict[Field, Any] = {}
         self._about: Description | None = None
         self.setObjectName(f"variant:{row.pointer}")
         self.setAccessibleName(f"Variant of {row.name}")
-        self.setFont(theme.font(12))
         layout.addWidget(self)
         if any(variant.description for variant in field.variants):
             self._about = Description("", row)
@@ -39,7 +38,7 @@ class VariantPicker(Dropdown):
 
     def show_variant(self, variant: Field) -> None:
         with QSignalBlocker(self):
-            self.setCurrentIndex(self._union.variants.index(variant))
+            self.choose(self._union.variants.index(variant))
         if self._about:
             self._about.describe(variant.description)
             self._about.setVisible(bool(variant.description))

@@ -3,6 +3,7 @@
 import json
 from datetime import date
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
 
 from manager.schema.values import encode
 from manager.ui.forms.form import Form
@@ -201,6 +203,16 @@ def filled(schema):
     return whole | {"minItems": 1} if schema.get("type") == "array" and "minItems" not in schema else whole
 
 
+def try_values(form, schema):
+    @settings(max_examples=4)
+    @given(from_schema(schema))
+    def check(value):
+        round_trip(form, value)
+        assert_only_open_values_are_raw(form)
+
+    check()
+
+
 @pytest.mark.parametrize("part", range(10))
 def test_every_real_tool_gets_real_controls_and_its_values_round_trip(shared, part):
     files = sorted((shared / "schemas").glob("*.json"))
@@ -213,11 +225,30 @@ def test_every_real_tool_gets_real_controls_and_its_values_round_trip(shared, pa
         for name in schema.get("properties", ()):
             assert field(form, f"/{name}") or field(form, f"/{name}", "json"), each["name"]
         assert_only_open_values_are_raw(form)
-
-        def check(value, form=form):
-            round_trip(form, value)
-            assert_only_open_values_are_raw(form)
-
         for source in (schema, filled(schema)):
-            settings(max_examples=4)(given(from_schema(source))(lambda value, check=check: check(value)))()
+            try_values(form, source)
         close(form)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.integers(0, 999), min_size=12, max_size=12))
+def test_whatever_is_clicked_the_value_can_be_put_back(clicks):
+    form = Form(Order.model_json_schema() | {"additionalProperties": False})
+    for number in clicks:
+        moves = [
+            move
+            for row in form.findChildren(Row)
+            if row.editor.widget.objectName()
+            for title, move in row.offers().items()
+            if "…" not in title and title != "Now"
+        ]
+        for stop in form.tab_stops():
+            if isinstance(stop, QComboBox):
+                moves.append(partial(stop.setCurrentIndex, number % stop.count()))
+            elif isinstance(stop, QAbstractButton):
+                moves.append(stop.click)
+            elif isinstance(stop, QLineEdit):
+                moves.append(partial(QTest.keyClicks, stop, "7\r"))
+        moves[number % len(moves)]()
+    round_trip(form, form.value())
+    close(form)

@@ -6,7 +6,6 @@ from tests.ui.forms.support import (
     INTEGER,
     NUMBER,
     STRING,
-    errors,
     field,
     sent,
     tool,
@@ -34,7 +33,7 @@ def test_text_that_is_no_json_keeps_its_view(show):
     box = editor.tab_stops()[0]
     box.setPlainText('{\n"a": }')
     assert not editor.show_json(False) and not editor.can_encode()
-    assert box.text() == '{\n"a": }' and "line 2" in errors(editor)[0]
+    assert box.text() == '{\n"a": }' and "line 2" in box.accessibleDescription()
 
 
 def test_a_large_value_is_whole_while_it_loads_and_after_an_edit(show, qtbot):
