@@ -13,7 +13,6 @@ from manager.schema.values import pointer, preview, unparsed_in
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-_SECONDS = 0.03  # of processor time: short enough for the window's own thread
 _MESSAGES = {
     "type": "Must be of type {}",
     "enum": "Must be one of {}",
@@ -53,23 +52,16 @@ def _loader() -> threading.Thread:
     return thread
 
 
-def find_problems(schema: object, value: object, seconds: float = _SECONDS) -> list[Problem]:
+def find_problems(schema: object, value: object) -> list[Problem]:
     """At most one for each place. Any thread may ask."""
-    return check(schema, value, seconds)[0]
-
-
-def check(schema: object, value: object, seconds: float = _SECONDS) -> tuple[list[Problem], bool]:
-    """The problems, and whether every rule was checked in that time."""
     found = {place: text.reason for place, text in unparsed_in(value)}
-    is_complete = False
     if "" not in found:
         from manager.schema.validator import errors_in  # jsonschema is slow to import
 
-        errors, is_complete = errors_in(schema, value, seconds)
-        for error in errors:
+        for error in errors_in(schema, value):
             for cause in _causes(error):
                 found.setdefault(pointer(*cause.absolute_path), _message(cause))
-    return [Problem(*item) for item in found.items()], is_complete
+    return [Problem(*item) for item in found.items()]
 
 
 def _causes(error: "ValidationError") -> Iterator["ValidationError"]:

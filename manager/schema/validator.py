@@ -18,6 +18,7 @@ from manager.schema.formats import SHAPES
 from manager.schema.patterns import matches
 from manager.schema.values import is_integer, is_number
 
+_SECONDS = 0.03  # of processor time, for one value
 _FORMATS = {"date", "time", "date-time", "uri", "uri-reference", "uuid", "email", "ipv4", "ipv6"}
 _LONGEST_FORMATTED = 2_000
 _DEEPEST = 80
@@ -33,20 +34,18 @@ _INVERTING = {
 Rule = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]
 
 
-def errors_in(schema: object, value: Any, seconds: float) -> tuple[list[ValidationError], bool]:
-    """Also whether every rule was checked. The seconds are of this thread's processor time."""
+def errors_in(schema: object, value: Any) -> list[ValidationError]:
     if not isinstance(schema, dict):
-        return [], schema is True
+        return []
     draft: Any = Draft202012Validator
     try:
         if isinstance(schema.get("$schema"), str):
             draft = validators.validator_for(schema, default=draft)
         validator = _guarded(draft)(schema, registry=Registry())  # the default registry fetches
-        _run.deadline = time.thread_time() + seconds
-        _run.passed_over = 0
-        return list(validator.iter_errors(value)), not _run.passed_over
+        _run.deadline = time.thread_time() + _SECONDS
+        return list(validator.iter_errors(value))
     except Exception:  # such as an `$id` that is no address
-        return [], False
+        return []
 
 
 class _State(threading.local):

@@ -2,7 +2,7 @@ import urllib.request
 
 import pytest
 
-from manager.schema.validation import check, find_problems
+from manager.schema.validation import find_problems
 from manager.schema.values import decode
 
 EVIL, BAIT = "^(a|aa)+$", "a" * 80 + "!"
@@ -51,12 +51,6 @@ def test_problems_are_placed_and_worded(field, value, found):
 )
 def test_a_broken_or_endless_rule_is_left_to_the_server(field, value):
     assert problems(field, value) == {}
-
-
-def test_a_check_says_whether_it_was_whole():
-    schema = {"items": {"type": "integer"}}
-    assert check(schema, [1] * 1000, seconds=60) == ([], True)
-    assert check(schema, [1] * 1000, seconds=0) == check({"$ref": "#/gone"}, 1) == ([], False)
 
 
 def test_no_reference_is_fetched(monkeypatch):
