@@ -58,7 +58,10 @@ class _Outgoing(_Stream):
         if exchange and isinstance(item.message, types.JSONRPCRequest):
             self._router.expect(exchange, item.message.id)
             if exchange.params:
-                message["params"] = exchange.params | message.get("params", {})
+                stamped = message.get("params", {})
+                message["params"] = exchange.params | stamped
+                if "_meta" in stamped and isinstance(own := exchange.params.get("_meta"), dict):
+                    message["params"]["_meta"] = own | stamped["_meta"]
             self._declare(message["method"], message.get("params", {}))
         self._write(encode(message) + b"\n")
 

@@ -19,6 +19,10 @@ class Action:
     enabled: Callable[["MainWindow"], bool] = lambda window: True
     checked: Callable[["MainWindow"], bool] | None = None
     opens_group: bool = False
+    retitle: Callable[["MainWindow"], str] | None = None  # where the title depends on what is selected
+
+    def title_in(self, window: "MainWindow") -> str:
+        return self.retitle(window) if self.retitle else self.title
 
 
 def on_server(

@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
     def open_palette(self) -> None:
         actions = [
             Command(
-                f"{action.menu.replace('/', ': ')}: {action.title}",
+                f"{action.menu.replace('/', ': ')}: {action.title_in(self)}",
                 item.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
                 item.trigger,
             )

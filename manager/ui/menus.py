@@ -47,6 +47,7 @@ class Menus:
     def _refresh(self) -> None:
         for action, item in self.items:
             item.setEnabled(action.enabled(self._window))
+            item.setText(literal(action.title_in(self._window)))
             if action.checked:
                 item.setChecked(action.checked(self._window))
 
