@@ -1,5 +1,7 @@
 """The controls above the table, which together make a query."""
 
+from enum import IntEnum
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QPushButton
 
@@ -7,6 +9,13 @@ from manager.traffic.records import KINDS, Query
 from manager.ui import theme, widgets
 
 ALL_SERVERS, THIS_SERVER = range(2)
+
+
+class View(IntEnum):
+    ROWS = 0
+    TIMELINE = 1
+    STATISTICS = 2
+    LOG = 3
 
 
 def _toggle(title: str, hint: str, *, on: bool, kind: str = "") -> QPushButton:
