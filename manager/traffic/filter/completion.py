@@ -37,7 +37,7 @@ def complete(text: str, cursor: int, values: Values) -> Completion:
     elif token.kind == "word":
         found = _names(token.value.lower())
     typed = text[token.start : token.end]
-    return Completion(token.start, token.end, [each for each in found if each.text != typed])
+    return Completion(token.start, token.end, [] if [each.text for each in found] == [typed] else found)
 
 
 def _names(typed: str) -> list[Suggestion]:

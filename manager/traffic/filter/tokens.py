@@ -7,8 +7,8 @@ from typing import NamedTuple
 from manager.traffic.filter.fields import FIELDS
 
 _OPERATORS = {"or": "or", "|": "or", "||": "or", "and": "and", "&&": "and"}
-_NAME = re.compile(r"([A-Za-z]+)(?::|(?=[<>]))")
-_NEGATION = re.compile(r"-(?=[^\s\d)-])")  # -32602 and --flag are words
+_NAME = re.compile(r"([A-Za-z]+)(?::|(?=[<>]|\s+[<>]=?\s*\d))")
+_NEGATION = re.compile(r"-(?=[^\s\d)>-])")  # -32602, --flag and -> are words
 _PHRASE = re.compile(r'"((?:[^"\\]|\\.)*+)"|[“„]([^“”]*+)[“”]|\'([^\']*+)\'(?![^\s)])', re.DOTALL)
 _OPENING_QUOTES = ('"', "“", "„")
 _SPACED_AMOUNT = re.compile(r"\s*(?:[<>]=?|=)\s*(?=[\d.])")

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import assert_never
 
-from manager.traffic.filter.fields import FIELDS
+from manager.traffic.filter.fields import FIELDS, Spec
 from manager.traffic.filter.nodes import And, Compare, Field, Is, Node, Not, Or, Text
 from manager.traffic.filter.parser import parse
 
@@ -52,8 +52,7 @@ def to_text(node: Node) -> str:
         case Is(flag):
             return term("is", flag)
         case Compare(name, op, number):
-            unit = next(unit for unit, factor in FIELDS[name].units.items() if factor == 1)
-            return term(name, f"{op}{Decimal(repr(number)).normalize():f}{unit}")
+            return term(name, _amount(FIELDS[name], op, number))
         case Not(Text(text)):
             return term("", text, negated=True)
         case Not(inner):
@@ -64,6 +63,14 @@ def to_text(node: Node) -> str:
             return " or ".join(_grouped(inner, (Or,)) for inner in terms)
         case _:
             assert_never(node)
+
+
+def _amount(spec: Spec, op: str, number: float) -> str:
+    """In the largest unit that keeps it whole."""
+    whole = [unit for unit, factor in spec.units.items() if factor == 1 or 0 == number % factor < number]
+    unit = max(whole, key=spec.units.__getitem__)
+    digits = f"{Decimal(repr(number / spec.units[unit])).normalize():f}"
+    return f"{'' if op == spec.usual_op else op}{digits}{unit}"
 
 
 def _grouped(node: Node, kinds: tuple[type, ...]) -> str:
