@@ -35,6 +35,7 @@ class Format:
         try:
             if self._is_blank(connection):
                 connection.execute("PRAGMA page_size = 16384")
+                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 connection.execute("PRAGMA journal_mode = WAL")
                 self.create(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
@@ -61,13 +62,17 @@ class Format:
         ).fetchone()
         if version > self.version:
             raise UnusableStore("was written by a newer MCP Deck. Upgrade to use it.")
-        if tables and (application, version) != (self.application_id, self.version):
+        if tables and application != self.application_id:
             raise UnusableStore("holds another program's data. Move it away to start afresh.")
+        if tables and version != self.version:
+            raise UnusableStore("has an older format. Move it away to start afresh.")
         return not tables
 
 
 def open_uri(uri: str, wait_seconds: float) -> sqlite3.Connection:
-    return sqlite3.connect(uri, wait_seconds, isolation_level=None, check_same_thread=False, uri=True)
+    connection = sqlite3.connect(uri, wait_seconds, isolation_level=None, check_same_thread=False, uri=True)
+    connection.execute("PRAGMA temp_store = MEMORY")  # no copy of the data goes to a temporary file
+    return connection
 
 
 def is_busy(error: Exception) -> bool:

@@ -11,10 +11,10 @@ import msgspec
 from manager.base.errors import ServerError
 from manager.base.limits import MAX_MESSAGE_BYTES
 from manager.base.text import size
+from manager.traffic.capture import Capture, Run, ending
 from manager.traffic.lines import LineSplitter
 from manager.traffic.message import Line, MalformedAnswer, Message, parse, parse_clean
 from manager.traffic.records import EVENT, FROM_SERVER, NO_DIRECTION, STDERR, STDOUT, TO_SERVER
-from manager.traffic.tables import Capture, Run
 from manager.traffic.writer import Writer
 
 TAIL_LINES = 40
@@ -47,16 +47,17 @@ class Recorder:
         """True while a flood outruns the disk: pause reading. A locked store never asks for a pause."""
         return self._writer.is_behind
 
-    def to_server(self, chunk: bytes) -> list[Message]:
+    def to_server(self, chunk: bytes, extra: bytes | None = None) -> list[Message]:
+        """`extra` is JSON about the lines that the chunk ends. It is masked like them."""
         lines, is_too_long = self._stdin.feed(chunk)
         if is_too_long:
             self._note_too_long("stdin")
-        return self._record_protocol(lines, TO_SERVER)
+        return self._record_protocol(lines, TO_SERVER, extra)
 
-    def from_server(self, chunk: bytes) -> list[Message]:
+    def from_server(self, chunk: bytes, extra: bytes | None = None) -> list[Message]:
         """An answer that cannot be read is recorded as noise and returned as an error for its id."""
         lines, is_too_long = self._stdout.feed(chunk)
-        messages = self._record_protocol(lines, FROM_SERVER)
+        messages = self._record_protocol(lines, FROM_SERVER, extra)
         if is_too_long:
             self._note_too_long("stdout")
             raise MessageTooLarge(f"The server sent a message over the limit of {size(self._limit)}.")
@@ -68,16 +69,17 @@ class Recorder:
             self._note_too_long("stderr")
         self._record_stderr(lines)
 
-    def event(self, name: str, detail: str = "", *, error: bool = False) -> None:
+    def event(self, name: str, detail: str = "", *, error: bool = False, extra: bytes | None = None) -> None:
         text = self._run.masker.mask(f"{name} {detail}".rstrip())  # before a secret's lines are joined
         line = " ".join(text.splitlines()).encode(errors="replace")
-        self._writer.put(Capture(self._run, time.time(), EVENT, NO_DIRECTION, [line], (), name, error))
+        self._writer.put(Capture(self._run, time.time(), EVENT, NO_DIRECTION, [line], (), name, error, extra))
 
     def close(self) -> None:
-        """Records the lines that had no end."""
+        """Records the lines that had no end, and ends the run. Events may still follow."""
         self._record_protocol(self._stdin.finish(), TO_SERVER)
         self._record_protocol(self._stdout.finish(), FROM_SERVER)
         self._record_stderr(self._stderr.finish())
+        self._writer.put(ending(self._run))
 
     def stderr_tail(self) -> list[str]:
         unfinished = self._stderr.unfinished[:_KEPT_BYTES]
@@ -94,7 +96,9 @@ class Recorder:
             self._tail.extend(line[:_KEPT_BYTES] for line in lines[-TAIL_LINES:])
             self._writer.put(Capture(self._run, time.time(), STDERR, FROM_SERVER, lines))
 
-    def _record_protocol(self, lines: list[Line], direction: int) -> list[Message]:
+    def _record_protocol(
+        self, lines: list[Line], direction: int, extra: bytes | None = None
+    ) -> list[Message]:
         if not lines:
             return []
         now = time.time()
@@ -105,7 +109,7 @@ class Recorder:
             lines, by_line, messages = self._sort_out(lines, direction)
         if direction == TO_SERVER:
             self._learn_secrets(messages)
-        self._writer.put(Capture(self._run, now, STDOUT, direction, lines, by_line))
+        self._writer.put(Capture(self._run, now, STDOUT, direction, lines, by_line, extra=extra))
         return messages
 
     def _sort_out(

@@ -1,7 +1,7 @@
 """What is read back from the store."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -21,7 +21,7 @@ class Query:
 
     server_key: str | None = None
     server_name: str | None = None
-    text: str = ""  # a substring of the line or the method, in any case
+    text: str = ""  # in the filter language
     kinds: frozenset[str] | None = None
 
 
@@ -38,10 +38,19 @@ class Record:
     size: int
     seconds: float | None  # on a request once it is answered, and on its response
     is_error: bool
+    run: int = 0
+    rpc_id: str | None = None  # as JSON; on a request, its response and its cancellation
+    tool: str | None = None  # on a tools/call request and its response
+    client: str | None = None
+    is_pending: bool = False  # a request that is neither answered nor cancelled
+    is_live: bool = False  # its run is, so a pending request may yet be answered
+    is_cancelled: bool = False  # a cancelled request, its cancellation or its late response
+    is_pinned: bool = False
+    problems: int = 0
 
 
 class Entry(msgspec.Struct, gc=False):
-    """A record with its whole text, as it is printed."""
+    """A record with its whole text, as it is printed and imported."""
 
     time: float
     server: str
@@ -49,3 +58,78 @@ class Entry(msgspec.Struct, gc=False):
     direction: Direction | None
     method: str | None
     text: str
+    run: int = 0
+    client: str | None = None
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    id: int
+    server_key: str
+    server: str
+    tap: bool
+    client: str | None
+    first_id: int  # it may have been dropped since
+    last_id: int
+    started: float
+    ended: float | None  # None while it is live, and if its recording process was killed
+    is_live: bool
+    analysed: int  # problems have been sought up to this record
+
+
+@dataclass(frozen=True)
+class Extent:
+    """What the store holds at one moment."""
+
+    first: int = 1
+    last: int = 0
+    count: int = 0
+    dropped_through: int = 0  # up to this id only records that were pinned are left
+    generation: int = 0  # changes on a clear and on a move between disk and memory: read everything anew
+    marks: int = 0  # changes with pins and problems
+
+
+@dataclass(frozen=True)
+class Related:
+    request: Record | None = None
+    response: Record | None = None
+    cancellation: Record | None = None
+    progress_count: int = 0
+    progress: tuple[Record, ...] = ()  # the last few, oldest first
+
+
+class Problem(NamedTuple):
+    record_id: int
+    kind: str
+    sentence: str
+    fix: str
+
+
+@dataclass(frozen=True, slots=True)
+class CallSpan:
+    id: int  # of the request's record
+    run: int
+    server: str
+    method: str
+    tool: str | None
+    start: float
+    seconds: float | None
+    is_error: bool
+    is_pending: bool
+    is_cancelled: bool
+    is_live: bool
+
+
+@dataclass(frozen=True)
+class ToolStatistics:
+    server: str
+    tool: str
+    calls: int
+    answered: int
+    errors: int
+    p50: float | None  # seconds; None if no call was answered
+    p95: float | None
+    request_bytes: int  # of all its calls
+    response_bytes: int
+    largest_response: int

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from manager.base.text import count
+from manager.traffic.capture import Capture, Run, ending
 from manager.traffic.database import Database, is_busy
 from manager.traffic.records import EVENT, NO_DIRECTION
-from manager.traffic.tables import Batch, Capture, Run, RunRow, drop_oldest
+from manager.traffic.tables import Batch, RunRow
+from manager.traffic.upkeep import drop_oldest
 
 # A weight is about the bytes of memory that a capture holds while it waits.
 _LINE_WEIGHT = 100
@@ -27,9 +29,16 @@ LOCKED_SECONDS = 3.0
 
 
 class Writer:
-    def __init__(self, database: Database, max_bytes: int, on_commit: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        max_bytes: int,
+        before_commit: Callable[[], None],
+        on_commit: Callable[[], None],
+    ) -> None:
         self._database = database
-        self._max_bytes = max_bytes
+        self.max_bytes = max_bytes
+        self._before_commit = before_commit
         self._on_commit = on_commit
         self._changed = threading.Condition()
         self._queue: deque[tuple[Capture, int]] = deque()
@@ -37,6 +46,8 @@ class Writer:
         self._accepted = self._finished = 0
         self._lost: dict[Run, int] = {}
         self._is_closed = False
+        self._is_unsettled = False  # a lowered limit is reached in steps, so that others write in between
+        self._changes = 0
         self._waiting_since: float | None = None
         self._thread: threading.Thread | None = None
         # The rest belongs to the thread.
@@ -61,16 +72,23 @@ class Writer:
                 self._lost[capture.run] = self._lost.get(capture.run, 0) + len(capture.lines)
                 return
             self._enqueue(capture)
-            if self._thread is None:
-                self._thread = threading.Thread(target=self._work, name="traffic writer", daemon=True)
-                self._thread.start()
-            self._changed.notify_all()
+            self._wake()
+
+    def settle(self) -> None:
+        """Applies a change of `max_bytes` or of the place, without waiting for a record."""
+        with self._changed:
+            if not self._is_closed:
+                self._is_unsettled = True
+                self._changes += 1
+                self._wake()
 
     def flush(self) -> None:
         with self._changed:
             self._report_losses()
             goal = self._accepted
-            while self._finished < goal and not self.is_locked_out:
+            while not self.is_locked_out and (
+                self._finished < goal or (self._is_unsettled and not self._is_closed)
+            ):
                 self._changed.wait(_PATIENT_SECONDS)
 
     def close(self) -> None:
@@ -79,6 +97,12 @@ class Writer:
             self._changed.notify_all()
         if self._thread:
             self._thread.join()
+
+    def _wake(self) -> None:
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._work, name="traffic writer", daemon=True)
+            self._thread.start()
+        self._changed.notify_all()
 
     def _seconds_waited(self) -> float:
         since = self._waiting_since
@@ -100,26 +124,30 @@ class Writer:
     def _work(self) -> None:
         while self._write_next():
             pass
+        if endings := [ending(run) for run, row in self._runs.items() if row.ended is None]:
+            self._store(endings)
         self._disconnect()
 
     def _write_next(self) -> bool:
         captures: list[Capture] = []
         weight = 0
         with self._changed:
-            self._changed.wait_for(lambda: self._queue or self._is_closed)
+            self._changed.wait_for(lambda: self._queue or self._is_closed or self._is_unsettled)
             while self._queue and (not captures or weight + self._queue[0][1] <= BATCH_WEIGHT):
                 capture, its_weight = self._queue.popleft()
                 captures.append(capture)
                 weight += its_weight
-        if not captures:
-            return False
-        self._store(captures)
+            if not captures and self._is_closed:
+                return False
+            changes = self._changes
+        has_room = self._store(captures)
         try:
             self._on_commit()
         except Exception as error:  # a listener's fault is reported, and recording goes on
             details = (type(error), error, error.__traceback__, self._thread)
             threading.excepthook(threading.ExceptHookArgs(details))
         with self._changed:
+            self._is_unsettled = not has_room or changes != self._changes
             self._weight -= weight
             self._finished += len(captures)
             if self._weight <= MAX_WEIGHT:
@@ -127,11 +155,11 @@ class Writer:
             self._changed.notify_all()
         return True
 
-    def _store(self, captures: list[Capture]) -> None:
+    def _store(self, captures: list[Capture]) -> bool:
+        """False if more must be dropped."""
         while not (self._is_closed and self.is_locked_out):
             try:
-                self._commit(captures)
-                return
+                return self._commit(captures)
             except Exception as error:  # whatever it is, connections and `flush` must go on
                 if is_busy(error):
                     self._waiting_since = self._waiting_since or time.monotonic()
@@ -140,11 +168,18 @@ class Writer:
                 self._waiting_since = None
                 if self._is_in_memory:
                     self._runs.clear()
-                    return
+                    break
                 self._database.give_up(error)
+        return True
 
-    def _commit(self, captures: list[Capture]) -> None:
-        connection = self._connect()
+    def _commit(self, captures: list[Capture]) -> bool:
+        self._before_commit()
+        self._follow_database()
+        captures = [capture for capture in captures if capture.lines or self._has_begun(capture, captures)]
+        if not captures and self._is_in_memory not in self._database.places:
+            return True
+        connection = self._connection or self._database.connect(_BUSY_SECONDS, self._is_in_memory)
+        self._connection = connection
         # In memory there is no WAL: exclusive now, or the commit could find a reader in its way.
         connection.execute("BEGIN EXCLUSIVE")
         self._waiting_since = None
@@ -152,21 +187,27 @@ class Writer:
             batch = Batch(connection)
             for capture in captures:
                 if capture.run not in self._runs:
-                    self._runs[capture.run] = batch.add_run(capture.run)
+                    self._runs[capture.run] = RunRow()
                 batch.add(capture, self._runs[capture.run])
             batch.write()
-            room = min(self._max_bytes, MAX_BYTES_IN_MEMORY) if self._is_in_memory else self._max_bytes
-            drop_oldest(connection, room)
+            room = min(self.max_bytes, MAX_BYTES_IN_MEMORY) if self._is_in_memory else self.max_bytes
+            has_room = drop_oldest(connection, room)
         self._database.last_id = batch.last_id
+        return has_room
 
-    def _connect(self) -> sqlite3.Connection:
-        if self._database.fault and not self._is_in_memory:
-            self._disconnect()
-            self._is_in_memory = True
-            self._runs.clear()
-        if self._connection is None:
-            self._connection = self._database.connect(_BUSY_SECONDS)
-        return self._connection
+    def _has_begun(self, end: Capture, captures: list[Capture]) -> bool:
+        return end.run in self._runs or any(other.lines and other.run is end.run for other in captures)
+
+    def _follow_database(self) -> None:
+        """Moves between disk and memory. The runs end in the one and go on in the other."""
+        if self._database.is_in_memory == self._is_in_memory:
+            return
+        if self._connection and not self._database.fault:
+            ids = [(time.time(), row.id) for row in self._runs.values()]
+            self._connection.executemany("UPDATE runs SET ended = coalesce(ended, ?) WHERE id = ?", ids)
+        self._disconnect()
+        self._is_in_memory = not self._is_in_memory
+        self._runs.clear()
 
     def _disconnect(self) -> None:
         if self._connection:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manager.base.masking import Masker
+from manager.traffic.filter import quote
 from manager.traffic.records import REQUEST, RESPONSE, Query
 from manager.traffic.summary import LENGTH, summarize
 from tests.traffic.support import call, ids, line, records
@@ -69,8 +70,8 @@ def test_text_is_literal_and_caseless(store, recorder, padding):
     recorder.from_server(line(method="note", params={"data": padding + "Grüße"}))
     expected = {"%": 1, "A_B": 2, "'": 4, '"HI"': 5, "\\X^": 6, "école [1]*": 7, "本": 8, "then": 9}
     for text, record_id in {**expected, "grüße": 10}.items():
-        assert ids(store, text=text) == [record_id], text
-    assert ids(store, text="é*") == ids(store, text="' OR 1=1 --") == []
+        assert ids(store, text=quote(text)) == [record_id], text
+    assert ids(store, text=quote("é*")) == ids(store, text=quote("' OR 1=1 --")) == []
 
 
 def test_a_response_is_found_by_its_method(store, recorder):
@@ -80,7 +81,7 @@ def test_a_response_is_found_by_its_method(store, recorder):
 
 
 def test_servers_kinds_and_resuming(store, recorder, monkeypatch):
-    monkeypatch.setattr("manager.traffic.reader.STEP_RECORDS", 2)
+    monkeypatch.setattr("manager.traffic.scan.STEP_RECORDS", 2)
     recorder.stderr(b"one\n\n")
     store.recorder("other", "demo", Masker()).stderr(b"x\n" * 5)
     recorder.event("exited", "code 1", error=True)
