@@ -32,6 +32,7 @@ def _row(server: ServerDefinition) -> tuple[str, ...]:
     name = (
         spelled_out(server.name) + " (disabled)" * server.disabled + " (dev container)" * server.in_container
     )
+    name += " (watched)" * bool(server.tap)
     return name, spelled_out(server.source_label), server.transport, server.command_line
 
 
@@ -48,6 +49,7 @@ def _record(server: ServerDefinition) -> dict[str, object]:
         "headers": {name: mask_named(name, value) for name, value in server.headers.items()},
         "disabled": server.disabled,
         "in_container": server.in_container,
+        "tap": server.tap and mask_args(server.tap.program),
         "client": server.source.client or None,
         "file": server.source.path and str(server.source.path),
         "line": server.source.path and server.line,

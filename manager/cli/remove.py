@@ -19,6 +19,6 @@ def command(server: str, config_files: tuple[Path, ...]) -> None:
 
     catalog = load_catalog(Path.cwd(), config_files)
     catalog.require_readable()
-    change = remove(catalog.find(server))
+    change = remove(catalog.find(server, skipped_too=True))
     change.apply()
     warn(f'Removed "{change.name}" from {change.path}. The file as it was: {change.backup}')

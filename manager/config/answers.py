@@ -69,7 +69,7 @@ class Stored:
 
     def _place(self, reference: Reference) -> str | None:
         slot = self._slot(reference)
-        places = (_private(self._definition, slot), slot)
+        places = (_private(self._definition.key, slot), slot)
         return next((place for place in places if _is_kept(self._state, place)), None)
 
 
@@ -128,7 +128,7 @@ def forget(definition: ServerDefinition) -> None:
     _variables.pop((config_folder(), definition.key), None)
     state = _file().read()
     slots = state.get("grants", {}).get(definition.key, {}).get("slots", [])
-    places = [_private(definition, slot) for slot in slots]
+    places = [_private(definition.key, slot) for slot in slots]
     places += [slot for slot in slots if not _is_shared(state, definition, slot)]
     for place in places:
         if _is_kept(state, place):
@@ -141,9 +141,32 @@ def forget(definition: ServerDefinition) -> None:
             state.get("values", {}).pop(_slot(definition, reference.kind, reference.name), None)
 
 
+def rekey(old: str, new: str) -> None:
+    """A renamed server keeps what it was granted, and the values that are kept for it alone."""
+    if given := _variables.pop((config_folder(), old), None):
+        _variables[config_folder(), new] = given
+    state = _file().read()
+    if old not in state.get("grants", {}):
+        return
+    places = {_private(old, slot): _private(new, slot) for slot in state["grants"][old]["slots"]}
+    places = {was: now for was, now in places.items() if _is_kept(state, was)}
+    for was, now in places.items():
+        if (value := keychain.get(was)) is not None:
+            keychain.put(now, value)
+        if (config_folder(), was) in _in_memory:
+            _in_memory.remove((config_folder(), was))
+            _in_memory.add((config_folder(), now))
+    with _file().edit() as state:
+        if grant := state.get("grants", {}).pop(old, None):
+            state["grants"][new] = grant
+        state["kept"] = sorted({places.get(place, place) for place in state.get("kept", [])})
+    for was in places:
+        keychain.delete(was)
+
+
 def _keep(definition: ServerDefinition, slot: str, value: str) -> None:
     """Never replaces the value that another server reads: a different one gets a place of its own."""
-    state, place = _file().read(), _private(definition, slot)
+    state, place = _file().read(), _private(definition.key, slot)
     taken = _is_kept(state, slot) and _is_shared(state, definition, slot)
     if not _is_kept(state, place) and not (taken and keychain.get(slot) not in (None, value)):
         place = slot
@@ -194,8 +217,8 @@ def _slot(definition: ServerDefinition, kind: Kind, name: str) -> str:
     return f"input {name} of {definition.source.path or definition.source.id}"
 
 
-def _private(definition: ServerDefinition, slot: str) -> str:
-    return f"{slot} for {definition.key}"
+def _private(server_key: str, slot: str) -> str:
+    return f"{slot} for {server_key}"
 
 
 def _file() -> StateFile:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -139,6 +140,10 @@ def _process(server: ServerDefinition, texts: dict[str, str], why_not: _WhyNot |
             yield each.place, each.cause.replace(UNKNOWN, "…"), each.fix.replace(UNKNOWN, "…"), "error"
     if not why_not:
         return
+    tap = server.tap.program[0] if server.tap else ""
+    if Path(tap).is_absolute() and not os.path.exists(tap):  # noqa: PTH110
+        fix = f"Run `mcp-deck watch --stop {shlex.quote(server.qualified_name)}`, then watch it again."
+        yield ("tap",), f"The tap {tap} no longer exists, so its client cannot start it.", fix, "error"
     env_file = base / texts["envFile"]
     if texts["envFile"] and UNKNOWN not in str(env_file) and not os.path.exists(env_file):  # noqa: PTH110
         yield (

@@ -27,3 +27,8 @@ CLIENTS: dict[str, Client] = {
         Client("opencode", "opencode"),
     )
 }
+
+
+def owner_title(client: str) -> str:
+    """The program that starts a file's servers, where that is not us."""
+    return CLIENTS[client].title if client in CLIENTS and client != "deck" else "its client"

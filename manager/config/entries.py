@@ -9,6 +9,7 @@ from typing import Any
 from manager.base.launch import Transport
 from manager.config.document import Number
 from manager.config.model import InputDefinition, ServerDefinition
+from manager.config.tap_line import tap_in
 
 _URL_KEYS = ("httpUrl", "url", "serverUrl")
 ADDRESS_KEYS = ("command", *_URL_KEYS)
@@ -51,7 +52,9 @@ def read_entry(entry: object, blank: ServerDefinition, untyped_url: Transport = 
     if transport != "stdio":
         return replace(known, transport=transport, url=url, headers=headers)
     cwd, env_file = _string(fields, "cwd"), _string(fields, "envFile")
-    return replace(known, command=command, args=args, env=env, cwd=cwd, env_file=env_file)
+    if tap := tap_in((command, *args)):
+        command, args = args[len(tap.words) - 1], args[len(tap.words) :]
+    return replace(known, command=command, args=args, env=env, cwd=cwd, env_file=env_file, tap=tap)
 
 
 def amended(below: _Fields | None, entry: object) -> object:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from manager.base.errors import ConfigError, DeckError
 from manager.base.launch import Transport
 from manager.base.masking import mask_args, mask_url
+from manager.config.tap_line import Tap
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,31 @@ class ServerDefinition:
     in_container: bool = False  # meant to run in a dev container, not on this machine
     folder: Path | None = None  # the project that it belongs to; its source's, unless given
     workspace_folders: Mapping[str, Path] = field(default_factory=dict, repr=False, hash=False)
+    # What its client starts it through. `command` and `args` are the server's own; we never run the tap.
+    tap: Tap | None = None
 
     def __post_init__(self) -> None:
         if self.folder is None:
             object.__setattr__(self, "folder", self.source.folder)
+
+    def as_written(self) -> "ServerDefinition":
+        """With the tap as its command."""
+        if not self.tap:
+            return self
+        command, *args = self.tap.words
+        return replace(self, command=command, args=(*args, self.command, *self.args), tap=None)
+
+    @property
+    def why_not_watchable(self) -> str:
+        if self.tap:
+            return "it already goes through the tap"
+        if self.transport != "stdio":
+            return "the tap stands only in front of stdio servers"
+        if not self.source.path or self.source.client == "deck":
+            return "only MCP Deck starts it, and records that anyway"
+        if self.in_container or self.source.client == "copilot-cloud":
+            return "it runs on another machine"
+        return ""
 
     def same_launch(self, other: "ServerDefinition") -> bool:
         """Whether starting either would do the same."""
@@ -110,6 +132,8 @@ class Fault:
     line: int
     cause: str
     name: str | None = None  # the entry that it is about; None for the whole file
+    # Of a skipped entry: its name, place and text, which is enough to remove it.
+    skipped: ServerDefinition | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         return f"{self.source.path or self.source.title}:{self.line}: {self.cause}"
@@ -130,7 +154,7 @@ class Catalog:
             if self.files_were_named and fault.name is None:
                 raise ConfigError(fault.source.path or fault.source.id, fault.line, fault.cause)
 
-    def find(self, name: str) -> ServerDefinition:
+    def find(self, name: str, *, skipped_too: bool = False) -> ServerDefinition:
         """Takes NAME or SOURCE/NAME. The bundled example gives way to an entry of the same name."""
         for server in self.servers:
             if server.qualified_name == name:
@@ -142,9 +166,13 @@ class Catalog:
             raise DeckError(f'"{name}" is ambiguous. Use one of: {choices}.')
         if configured:
             return configured[0]
-        for fault in self.faults:
-            if fault.name is not None and name in (fault.name, f"{fault.source.id}/{fault.name}"):
-                raise DeckError(str(fault))
+        faults = [
+            f for f in self.faults if f.name is not None and name in (f.name, f"{f.source.id}/{f.name}")
+        ]
+        if skipped_too and len(faults) == 1 and faults[0].skipped:
+            return faults[0].skipped
+        if faults:
+            raise DeckError("\n".join(map(str, faults)))
         if named:
             return named[0]
         raise DeckError(self._unknown(name))

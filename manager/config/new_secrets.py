@@ -87,8 +87,5 @@ def _free_reference(secret: LiteralSecret, draft: Draft, client: str, used: set[
         header = draft.headers[str(secret.key)] if secret.where == "headers" else ""
         if header != (f"Bearer {secret.value}" if secret.start else secret.value):
             return None
-    # With the server's name, so that a TOKEN in the person's environment does not take its place.
-    prefix = re.sub(r"\W+", "_", draft.name).upper()
-    name = secret.name if secret.name.startswith(f"{prefix}_") else f"{prefix}_{secret.name}"
-    names = (name, *(f"{name}_{number}" for number in range(2, len(used) + 2)))
+    names = secret.variable_names(draft.name)
     return next(each for each in (secret_reference(client, name) for name in names) if each not in used)

@@ -116,7 +116,8 @@ class _Collector:
             try:
                 server = read_entry(amended(below, entry), blank, self._rules.untyped_url)
             except UnusableEntryError as error:
-                self.faults.append(Fault(source, line, f'skipped "{one_line(name)}": {error}', name))
+                cause = f'skipped "{one_line(name)}": {error}'
+                self.faults.append(Fault(source, line, cause, name, replace(blank, entry=entry)))
                 continue
             self.servers.append(server)
             if name in entries.repeated:

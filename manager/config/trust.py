@@ -39,6 +39,14 @@ def grant(definition: ServerDefinition) -> None:
         grants[definition.key] = fingerprint(definition)
 
 
+def rekey(old: str, new: str) -> None:
+    """Follows a rename. Each grant still holds only for the entry that it was given to."""
+    answers.rekey(old, new)
+    if old in _grants().read():
+        with _grants().edit() as grants:
+            grants[new] = grants.pop(old, None)
+
+
 def review(definition: ServerDefinition) -> list[tuple[str, str]]:
     """Label and value rows, each value on one line, that show all that a start would do."""
     if definition.transport == "stdio":
@@ -47,6 +55,8 @@ def review(definition: ServerDefinition) -> list[tuple[str, str]]:
             ("Folder", definition.cwd if definition.cwd.startswith("$") else str(working_folder(definition))),
             *(("Environment", _variable(definition, name)) for name in definition.env),
         ]
+        if definition.tap:
+            rows.append(("Tap", f"{shlex.join(definition.tap.program)}, which only its own client runs"))
         if env_file := env_file_path(definition):
             rows.append(
                 ("Reads", definition.env_file if definition.env_file.startswith("$") else str(env_file))

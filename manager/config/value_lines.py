@@ -51,6 +51,9 @@ class ValueLines:
 
 
 def _offset(server: ServerDefinition, place: Place, text: str, start: int) -> int:
+    if server.tap and place[0] in ("tap", "command", "args"):
+        word = len(server.tap.words) + (int(place[1]) + 1 if place[0] == "args" else 0)
+        place, server = ("command",) if place[0] == "tap" else ("args", word - 1), server.as_written()
     field, inner = str(place[0]), place[1] if len(place) > 1 else None
     tables = (server.entry, server.entry.get("transport"), server.entry.get("command"))
     for table in (each for each in tables if isinstance(each, dict)):

@@ -11,6 +11,7 @@ from manager.base.errors import DeckError
 from manager.base.files import make_private_folder, write_atomically
 from manager.base.folders import data_folder
 from manager.base.masking import Masker
+from manager.config.editing.repository import repository_of
 
 KEPT_PER_FILE = 10
 
@@ -18,10 +19,10 @@ KEPT_PER_FILE = 10
 def folder() -> Path:
     """In our data folder, unless a commit could pick them up there."""
     usual = data_folder().resolve() / "backups"
-    if not _in_repository(usual):
+    if not repository_of(usual):
         return usual
     aside = Path(tempfile.gettempdir()).resolve() / f"mcp-deck-backups-{_digest(usual)}"
-    if not _in_repository(aside):
+    if not repository_of(aside):
         make_private_folder(aside)
         if os.name == "nt" or (aside.lstat().st_uid == os.getuid() and not aside.lstat().st_mode & 0o077):
             return aside
@@ -48,10 +49,6 @@ def delete_holding(secret: str) -> None:
         text = data.decode(json.detect_encoding(data), errors="replace")
         if secret in text or secret.replace("'", "''") in text or masker.mask(text) != Masker().mask(text):
             backup.unlink()
-
-
-def _in_repository(path: Path) -> bool:
-    return any((parent / mark).exists() for parent in path.parents for mark in (".git", ".hg", ".svn", ".jj"))
 
 
 def _digest(path: Path) -> str:

@@ -74,13 +74,20 @@ class Change:
         self.name = name
         self.notes = tuple(dict.fromkeys(notes))
         self.backup: Path | None = None  # set by `apply`
+        self.rekeys: tuple[str, str] | None = None  # of a rename: the entry's key before and after
+        self.prepare: Callable[[], None] = lambda: None  # `apply` calls it before it writes
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """Before and after."""
+        return self._file.text, self._text
 
     def diff(self) -> str:
         values = [self._file.root, *({step.path[-1]: step.new} for step in self._steps)]
         return masked_diff(short_path(self.path), self._file.text, self._text, values)
 
     def reversal(self) -> Reversal:
-        old, new = self._file.text, self._text
+        old, new = self.texts
         head, tail = shared_ends(old, new)
         steps = tuple(step.reversed() for step in reversed(self._steps))
         written, original = new[head : len(new) - tail], old[head : len(old) - tail]
@@ -90,6 +97,7 @@ class Change:
         )
 
     def apply(self) -> None:
+        self.prepare()
         if self.after != self.before:
             self.backup = _save(self.path, self.before, self.after, self._secret)
         self._applied = True

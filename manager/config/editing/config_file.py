@@ -69,6 +69,10 @@ class ConfigFile:
     def get(self, path: Keys) -> Any:
         return value_at(self.root, path)
 
+    def get_from(self, text: str, path: Keys) -> Any:
+        """What `get` would give if the file held `text`."""
+        return value_at(self._parse(text), path)
+
     def rewritten(self, steps: Sequence[Step], guesses: Iterable[str] = ()) -> str:
         """The text after the steps, proved by reading it back. A guess that reads right is preferred."""
         if not steps:

@@ -13,10 +13,11 @@ from manager.config.editing.config_file import ConfigFile
 from manager.config.editing.dialects import dialect_of
 from manager.config.editing.draft import Draft
 from manager.config.editing.entry_writer import written
-from manager.config.editing.secrets import LiteralSecret, literal_secrets, variable_name
+from manager.config.editing.secrets import LiteralSecret, literal_secrets
 from manager.config.editing.values import MISSING, Keys, Step, plain
 from manager.config.entries import amended
 from manager.config.model import InputDefinition, ServerDefinition, Source
+from manager.config.tap_options import tapped_line
 
 
 def has_switch(source: Source, map_path: Keys) -> bool:
@@ -71,15 +72,11 @@ class EntryMap:
         """A name that no reference in the file uses yet: that one may stand for another value."""
         if self.dialect.names_variables:
             return secret.name
-        # With the server's name, so that a TOKEN in the person's environment does not take its place.
-        prefix = variable_name(f"{server}_".upper())
-        wanted = prefix + secret.name.upper().removeprefix(prefix)
-        names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
         written_now = repr([self.file.get(self.path), self.file.get(places.inputs_path(self.path))])
         known = written_now.upper().replace("-", "_")
         return next(
             name
-            for name in names
+            for name in secret.variable_names(server)
             if f"{name}}}".upper() not in known and f"'ID': '{name}'".upper() not in known
         )
 
@@ -113,13 +110,20 @@ class EntryMap:
         renamed = draft.name != old.name
         if renamed:
             self._require_free(draft.name)
-        entry = written(definition.entry, old, draft, self.dialect)
+        entry = written(
+            definition.entry, Draft.of(definition.as_written()), _tapped(definition, draft), self.dialect
+        )
         steps = {step.path: step for step in self.listed(old.name, [draft.name])}
         if draft.disabled != old.disabled:
             steps |= {step.path: step for step in self._switched(entry, old.name, draft.name, draft.disabled)}
         step = Step((*self.path, old.name), definition.entry, entry, draft.name if renamed else None)
         inputs = list(self._declared_inputs(draft, lost))
-        return Change(self.file, [step, *steps.values(), *inputs], draft.name, [*notes, *lost], secret=secret)
+        change = Change(
+            self.file, [step, *steps.values(), *inputs], draft.name, [*notes, *lost], secret=secret
+        )
+        if renamed:
+            change.rekeys = definition.key, replace(definition, name=draft.name).key
+        return change
 
     def listed(self, name: str, instead: list[str]) -> Iterator[Step]:
         """Keeps the lists that name a server in step with it."""
@@ -193,6 +197,19 @@ class EntryMap:
             raise DeckError(f'{self.file.path} already has a server named "{name}". Choose another name.')
         if self.path in ((), ("mcp",)) and name in ("servers", "mcpServers"):
             raise DeckError(f'In this file "{name}" would be read as a map of servers. Choose another name.')
+
+
+def _tapped(definition: ServerDefinition, draft: Draft) -> Draft:
+    """A watched entry stays watched, and its tap learns its new name and where its secrets are now."""
+    tap = definition.tap
+    if not tap or draft.transport != "stdio":
+        return draft
+    edited = replace(draft.as_definition(definition.source), map_path=definition.map_path)
+    if all(getattr(edited, part) == getattr(definition, part) for part in ("name", "command", "args", "env")):
+        command, *args = (*tap.words, draft.command, *draft.args)
+    else:
+        command, *args = tapped_line(edited, tap.program, tap.home, "" if tap.key else tap.name)
+    return replace(draft, command=command, args=tuple(args))
 
 
 def _declaration(asked: InputDefinition) -> Mapping[str, object]:

@@ -9,9 +9,9 @@ from manager.config.editing.change import Change, MovedSecret
 from manager.config.editing.dialects import dialect_of
 from manager.config.editing.draft import Draft
 from manager.config.editing.entry_map import EntryMap, has_switch
-from manager.config.editing.entry_writer import named_variable
+from manager.config.editing.entry_writer import named_variable, written
 from manager.config.editing.secrets import LiteralSecret, literal_secrets
-from manager.config.editing.values import MISSING, Step, plain
+from manager.config.editing.values import MISSING, Step
 from manager.config.model import InputDefinition, ServerDefinition, Source
 from manager.config.variables import references_in, secret_reference
 
@@ -48,7 +48,11 @@ def duplicate(definition: ServerDefinition) -> Change:
     servers = EntryMap.holding(definition)
     servers.require_whole(definition)
     name = servers.free_name(f"{definition.name}-copy")
-    steps = [Step((*servers.path, name), MISSING, plain(definition.entry))]
+    # Without the tap, which would record the copy as the original.
+    entry = written(
+        definition.entry, Draft.of(definition.as_written()), Draft.of(definition), servers.dialect
+    )
+    steps = [Step((*servers.path, name), MISSING, entry)]
     return Change(servers.file, [*steps, *servers.listed(definition.name, [definition.name, name])], name)
 
 

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from manager.base import secret_spans
+from manager.base.folders import APP_NAME
 from manager.base.masking import Masker, literal_secret, mask_url
+from manager.config.tap_line import tap_in
 
 _CHUNK = 65_536
 _CONTEXT_LINES = 3
@@ -69,6 +71,8 @@ def _secrets(value: object, name: str = "") -> Iterator[tuple[str, str]]:
             yield from _secrets(member, "password" if key == "default" and value.get("password") else key)
     elif isinstance(value, list):
         words = [item for item in value if isinstance(item, str)]
+        if tap := tap_in(words) or tap_in([APP_NAME, *words]) or tap_in(["python", *words]):
+            words = words[words.index(tap.words[-1]) + 1 :]  # its --key and --secret-arg are no secrets
         for word, spans in zip(words, secret_spans.in_args(words), strict=True):
             yield from _literals(word, spans)
         for item in value:

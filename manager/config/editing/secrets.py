@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Literal
 
 from manager.base import secret_spans
@@ -21,6 +22,12 @@ class LiteralSecret:
     where: _Field
     key: str | int
     start: int
+
+    def variable_names(self, server: str) -> Iterator[str]:
+        """Endless. With the server's name, so that a TOKEN in the environment does not take its place."""
+        prefix = variable_name(f"{server}_".upper())
+        wanted = prefix + self.name.upper().removeprefix(prefix)
+        return (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
 
     def replaced(self, draft: Draft, reference: str) -> Draft:
         def put(text: str | None) -> str:

@@ -21,12 +21,14 @@ async def write(
 ) -> None:
     """If `then` fails, the file is put back."""
     await asyncio.to_thread(change.apply)
-    if then:
-        try:
+    try:
+        if change.rekeys:
+            await _follow_rename(window, *change.rekeys)
+        if then:
             await asyncio.to_thread(then)
-        except DeckError:
-            await asyncio.to_thread(change.undo)
-            raise
+    except DeckError:
+        await _take_back(window, change)
+        raise
     _written.setdefault(window, []).append(change)
     await _show(window, change)
     window.notify(news, action_title="Undo", action=lambda: spawn(_undo(window, change)))
@@ -46,9 +48,24 @@ async def _undo(window: "MainWindow", change: "Change") -> None:
     if not any(written is change for written in _written[window]):
         return
     _written[window] = [written for written in _written[window] if written is not change]
-    await asyncio.to_thread(change.undo)
+    await _take_back(window, change)
     await _show(window, change)
     window.notify(f"Undid the change to {short_path(change.path)}.")
+
+
+async def _take_back(window: "MainWindow", change: "Change") -> None:
+    await asyncio.to_thread(change.undo)
+    if change.rekeys:
+        await _follow_rename(window, *reversed(change.rekeys))
+
+
+async def _follow_rename(window: "MainWindow", old: str, new: str) -> None:
+    from manager.config import trust  # late: the first paint does without it
+
+    await asyncio.to_thread(trust.rekey, old, new)
+    settings = window.workspace.settings
+    for name, value in settings.of_server(old).items():
+        settings.set_for_server(new, name, value)
 
 
 async def _show(window: "MainWindow", change: "Change") -> None:

@@ -1,0 +1,1 @@
+"""Watching what another client sends to its server."""
