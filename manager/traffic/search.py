@@ -71,7 +71,7 @@ class _Compiler:
             case Field(name, value):
                 return self._field(name, value)
             case Is(flag):
-                return _FLAGS[flag]
+                return _flag(flag)
             case Compare(name, op, number):
                 return self._comparison(name, op, number)
 
@@ -187,9 +187,13 @@ def _blocks_of(source: str) -> str:
     return f"(block IN (SELECT record >> {BLOCK_BITS} FROM {source} AND +record BETWEEN :start AND :end))"
 
 
-def _marked_in(table: str) -> _Term:
-    test = f"EXISTS (SELECT 1 FROM {table} WHERE record = records.id)"
-    return _Term(test, _blocks_of(f"{table} WHERE 1"))
+def _flag(flag: str) -> _Term:
+    if flag == "error":
+        return _exact("is_error")
+    if test := {"pending": IS_PENDING, "cancelled": IS_CANCELLED}.get(flag):
+        return _Term(_of_exchange(test), _blocks_of(f"exchanges WHERE {test}"))
+    table = {"pinned": "pins", "problem": "problems"}[flag]
+    return _Term(f"EXISTS (SELECT 1 FROM {table} WHERE record = records.id)", _blocks_of(f"{table} WHERE 1"))
 
 
 def _within(name: str, op: str, bound: str) -> str:
@@ -208,12 +212,3 @@ def _for_glob(text: str) -> str:
 
 def _cases(letter: str) -> str:
     return "".join({case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1})
-
-
-_FLAGS = {
-    "error": _exact("is_error"),
-    "pending": _Term(_of_exchange(IS_PENDING), _blocks_of(f"exchanges WHERE {IS_PENDING}")),
-    "cancelled": _Term(_of_exchange(IS_CANCELLED), _blocks_of(f"exchanges WHERE {IS_CANCELLED}")),
-    "pinned": _marked_in("pins"),
-    "problem": _marked_in("problems"),
-}

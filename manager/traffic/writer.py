@@ -54,6 +54,7 @@ class Writer:
         self._connection: sqlite3.Connection | None = None
         self._is_in_memory = False
         self._runs: WeakKeyDictionary[Run, RunRow] = WeakKeyDictionary()
+        self._open_runs: set[Run] = set()  # kept, so that closing can end them
 
     @property
     def is_behind(self) -> bool:
@@ -124,8 +125,8 @@ class Writer:
     def _work(self) -> None:
         while self._write_next():
             pass
-        if endings := [ending(run) for run, row in self._runs.items() if row.ended is None]:
-            self._store(endings)
+        if self._open_runs:
+            self._store([*map(ending, self._open_runs)])
         self._disconnect()
 
     def _write_next(self) -> bool:
@@ -190,6 +191,10 @@ class Writer:
                     self._runs[capture.run] = RunRow()
                 batch.add(capture, self._runs[capture.run])
             batch.write()
+            for run in {capture.run for capture in captures}:
+                self._open_runs.discard(run)
+                if self._runs[run].ended is None:
+                    self._open_runs.add(run)
             room = min(self.max_bytes, MAX_BYTES_IN_MEMORY) if self._is_in_memory else self.max_bytes
             has_room = drop_oldest(connection, room)
         self._database.last_id = batch.last_id

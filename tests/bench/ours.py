@@ -12,7 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.bench.cases import FLOODS, RunError, Sample
+from tests.bench import large_store
+from tests.bench.cases import FLOODS, STORED, RunError, Sample
 
 CHECKOUT = Path(__file__).parents[2]
 MCP_DECK = str(Path(sys.executable).with_name("mcp-deck"))
@@ -64,12 +65,17 @@ class Run:
 
     def time_window(self):
         kind = self._case.kind
+        if kind in STORED:
+            self._env["MCP_DECK_HOME"] = str(self._home / "deck")
+            large_store.place(self._case.n, self._home / "deck")
         start = time.monotonic()
         with self._driven_window() as (app, figures):
-            if kind == "launch":
+            if kind in ("launch", "store_launch"):
                 figures["value"] = (figures.pop("painted_at") - start) * 1000
             elif kind == "idle":
                 figures["value"] = _total(app, lambda process: process.memory_full_info().pss) / 2**20
+            elif kind == "store_memory":
+                figures["value"] = _peak_bytes(app) / 2**20
             elif kind == "idle_cpu":
                 figures["value"] = _cpu_percent(app)
         if kind in FLOODS:
@@ -138,6 +144,11 @@ def _total(app, amount):
         with suppress(psutil.NoSuchProcess):
             total += amount(process)
     return total
+
+
+def _peak_bytes(app):
+    status = Path(f"/proc/{app.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
 def _cpu_percent(app):

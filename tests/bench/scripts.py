@@ -29,6 +29,10 @@ class Person(Driver):
                 return launched | {"freeze_after": self.take_freeze()}
             case "idle" | "idle_cpu":
                 return (yield from self.idle(running=n))
+            case _ if kind.startswith("store_"):
+                from tests.bench.store_scripts import play_on_store
+
+                return (yield from play_on_store(self, kind, n, launched))
             case "connect":
                 return (yield from self.connect_server())
         yield from self.connect_server()
