@@ -1,94 +1,144 @@
 """`mcp-deck traffic`: print what was recorded."""
 
 import os
-import re
 import sys
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from manager.base.errors import DeckError
-from manager.base.text import printable
+from manager.base.text import count, printable
 from manager.cli.options import json_option
+from manager.cli.output import warn
 
 if TYPE_CHECKING:
-    from manager.traffic.records import Entry
+    from manager.traffic.filter import FilterError
+    from manager.traffic.reader import Reader
+    from manager.traffic.records import Query
+    from manager.traffic.store import TrafficStore
 
 POLL_SECONDS = 0.05
 _ARROWS = {"to_server": "->", "from_server": "<-", None: "--"}
-_PLAIN_BYTES = bytes(range(0x20, 0x7F)) + b"\t\n" + bytes(range(0x80, 0x100)).replace(b"\xc2", b"")
-_CONTROLS_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]")  # JSON allows these; a terminal obeys them
+_CONTEXT = 36  # characters of a filter shown on each side of its fault
 
 
-@click.command("traffic")
+class _WithFilterHelp(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from manager.traffic.filter.fields import help_rows  # late, as are those below: `--help` is quick
+
+        with formatter.section("Filters"):
+            formatter.write_dl(help_rows())
+
+
+@click.command("traffic", cls=_WithFilterHelp)
 @click.argument("server", required=False)
-@click.option(
-    "--filter", "text", default="", metavar="TEXT", help="Only records with this text, in any case."
-)
+@click.option("--filter", "text", default="", metavar="EXPR", help="Only records that match.")
 @click.option("--follow", "-f", is_flag=True, help="Keep printing new records until Ctrl+C.")
+@click.option("--file", type=Path, metavar="FILE", help="Read an export in place of what was recorded here.")
+@click.option("--clear", is_flag=True, help="Erase all recorded traffic but pinned records.")
 @json_option
-def command(server: str | None, text: str, follow: bool, as_json: bool) -> None:
-    """Print recorded traffic, oldest first."""
-    from manager.traffic.records import Query  # late, so that `--help` does without them
-    from manager.traffic.store import TrafficStore
+def command(
+    server: str | None, text: str, follow: bool, file: Path | None, clear: bool, as_json: bool
+) -> None:
+    """Print recorded traffic, oldest first. With --json the output is an export."""
+    from manager.traffic.filter import FilterError, Is, parse, walk
+    from manager.traffic.records import Query
+    from manager.traffic.settings import open_store
+    from manager.traffic.sharing import open_export
 
-    store = TrafficStore()
-    reader, query = store.reader(), Query(server_name=server, text=text)
-    render = _as_json if as_json else _as_text
-    after, is_empty = 0, True
+    if clear and (server is not None or text or follow or file):
+        raise DeckError("--clear erases the traffic of all servers, so it takes no server or other option.")
+    if file and follow:
+        raise DeckError("--follow cannot be used with --file: an export does not grow.")
     try:
-        while True:
-            last = reader.bounds()[1] if store.path.exists() else 0
-            for ids in reader.matches(query, after, last) if last > after else ():
-                for entries in filter(None, reader.entries(ids)):
-                    click.echo(render(entries), nl=False)
-                    is_empty = False
-            if store.fault:
-                raise DeckError(store.fault)
-            if not follow:
-                break
-            after = max(after, last)
-            time.sleep(POLL_SECONDS)
-        if is_empty and not as_json:
-            click.echo("No traffic matches." if last else "No traffic has been recorded yet.", err=True)
+        needs_problems = Is("problem") in walk(parse(text))
+    except FilterError as error:
+        raise DeckError(_with_caret(text, error)) from None
+    try:
+        with closing(open_export(file) if file else open_store()) as store, closing(store.reader()) as reader:
+            if clear:
+                _clear(store, reader)
+            else:
+                query = Query(server_name=server, text=text)
+                _print(store, reader, query, needs_problems, follow, as_json)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it on exit
     except PermissionError as error:
-        raise DeckError(f"Cannot read {store.path}: {error.strerror}.") from error
+        raise DeckError(f"Cannot read {error.filename}: {error.strerror}.") from error
     except KeyboardInterrupt:
         sys.exit(0 if follow else 130)
-    finally:
-        reader.close()
-        store.close()
 
 
-def _as_json(entries: "list[Entry]") -> bytes:
-    import msgspec
+def _print(
+    store: "TrafficStore", reader: "Reader", query: "Query", needs_problems: bool, follow: bool, as_json: bool
+) -> None:
+    from manager.traffic.sharing import json_lines
 
-    data = msgspec.json.Encoder().encode_lines(entries)
-    if _may_hold_controls(data):
-        return _CONTROLS_IN_JSON.sub(lambda match: b"\\u%04x" % match[0][-1], data)
-    return data
+    render = json_lines if as_json else _text_lines
+    after, is_empty = 0, True
+    while True:
+        last = reader.bounds()[1] if store.path.exists() else 0
+        if needs_problems and last > after:
+            from manager.workspace.problems import analyse_all
+
+            analyse_all(store)
+        for ids in reader.matches(query, after, last) if last > after else ():
+            for data in filter(None, render(reader, ids)):
+                click.echo(data, nl=False)
+                is_empty = False
+        if store.fault:
+            raise DeckError(store.fault)
+        if not follow or not store.on_disk:
+            break
+        after = max(after, last)
+        time.sleep(POLL_SECONDS)
+    if not store.on_disk:
+        warn("Traffic is set not to be kept on disk, so only the window shows it.")
+    elif is_empty and not as_json:
+        warn("No traffic matches." if last else "No traffic has been recorded yet.")
 
 
-def _as_text(entries: "list[Entry]") -> bytes:
-    lines = [
-        f"{_clock(entry.time)} {entry.server} {_ARROWS[entry.direction]} {entry.kind} {entry.text}\n"
-        for entry in entries
-    ]
-    text = "".join(lines)
-    data = text.encode()
-    return printable(text).encode() if _may_hold_controls(data) else data
+def _clear(store: "TrafficStore", reader: "Reader") -> None:
+    kept = 0
+    if store.path.exists():
+        store.clear()
+        kept = reader.extent().count
+    warn(f"Cleared all traffic but {count(kept, 'pinned record')}." if kept else "Cleared all traffic.")
 
 
-def _may_hold_controls(data: bytes) -> bool:
-    """Many times quicker than a search for them."""
-    return bool(data.translate(None, _PLAIN_BYTES))
+def _text_lines(reader: "Reader", ids: Sequence[int]) -> Iterator[bytes]:
+    from manager.traffic.sharing import may_hold_controls
+
+    for entries in reader.entries(ids):
+        text = "".join(
+            f"{_clock(entry.time)} {entry.server} {_ARROWS[entry.direction]} {entry.kind} {entry.text}\n"
+            for entry in entries
+        )
+        data = text.encode()
+        yield printable(text).encode() if may_hold_controls(data) else data
 
 
 @lru_cache(maxsize=1)  # lines that arrived together share their time
 def _clock(seconds: float) -> str:
     return datetime.fromtimestamp(seconds).isoformat(" ", "milliseconds")
+
+
+def _with_caret(text: str, error: "FilterError") -> str:
+    from unicodedata import combining, east_asian_width
+
+    def columns(part: str) -> int:
+        return sum(1 + (east_asian_width(each) in "WF") for each in part if not combining(each))
+
+    start, end = max(0, error.position - _CONTEXT), error.position + _CONTEXT
+    before, rest = (
+        "".join(each if each.isprintable() else " " for each in part)
+        for part in ("…" * (start > 0) + text[start : error.position], text[error.position : end])
+    )
+    caret = " " * columns(before) + "^" * max(1, columns(rest[: error.length]))
+    return f"{error}\n  {before}{rest}{'…' * (end < len(text))}\n  {caret}"
