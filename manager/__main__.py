@@ -1,3 +1,3 @@
-from manager.cli.main import main
+from manager.cli.entry import main
 
 main()

@@ -23,6 +23,7 @@ COMMANDS = {
     "test": "test",
     "repeat": "repeat",
     "traffic": "traffic",
+    "tap": "tap_command",
     "trust": "trust",
     "add": "add",
     "remove": "remove",

@@ -5,28 +5,18 @@ its input nor a broken pipe until the watchdog has noted its descendants. Messag
 socket, so nobody waits for the watchdog to boot.
 """
 
-import importlib.util
 import socket
 import subprocess
-import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
+from manager.process.own_python import python_command
 from manager.process.tree import Tree
 
 _lock = threading.RLock()
 _running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 _watched: set[Tree] = set()
-
-
-def command() -> list[str]:
-    """What runs `watchdog_main.main`, with the socket as its stdin. The one place that knows how."""
-    specs = (importlib.util.find_spec(name) for name in ("manager", "psutil"))
-    folders = [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
-    code = "import sys; sys.path += sys.argv[1:]; from manager.process.watchdog_main import main; main()"
-    return [sys.executable, "-I", "-S", "-c", code, *folders]
 
 
 def start() -> None:
@@ -40,7 +30,7 @@ def start() -> None:
         ours, theirs = socket.socketpair()
         with theirs:
             process = subprocess.Popen(
-                command(),
+                python_command("manager.process.watchdog_main"),
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
