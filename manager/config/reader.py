@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
+from typing import Any, cast
 
 from manager.base.limits import MAX_CONFIG_BYTES
 from manager.base.text import one_line, size
@@ -117,7 +118,7 @@ class _Collector:
                 server = read_entry(amended(below, entry), blank, self._rules.untyped_url)
             except UnusableEntryError as error:
                 cause = f'skipped "{one_line(name)}": {error}'
-                self.faults.append(Fault(source, line, cause, name, replace(blank, entry=entry)))
+                self.faults.append(Fault(source, line, cause, name, replace(blank, entry=cast(Any, entry))))
                 continue
             self.servers.append(server)
             if name in entries.repeated:

@@ -206,10 +206,10 @@ def _tapped(definition: ServerDefinition, draft: Draft) -> Draft:
         return draft
     edited = replace(draft.as_definition(definition.source), map_path=definition.map_path)
     if all(getattr(edited, part) == getattr(definition, part) for part in ("name", "command", "args", "env")):
-        command, *args = (*tap.words, draft.command, *draft.args)
+        line = (*tap.words, draft.command, *draft.args)
     else:
-        command, *args = tapped_line(edited, tap.program, tap.home, "" if tap.key else tap.name)
-    return replace(draft, command=command, args=tuple(args))
+        line = tapped_line(edited, tap.program, tap.home, "" if tap.key else tap.name)
+    return replace(draft, command=line[0], args=line[1:])
 
 
 def _declaration(asked: InputDefinition) -> Mapping[str, object]:
