@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from manager.base.text import printable
 from manager.cli.options import config_option
-from manager.cli.output import warn
+from manager.cli.output import say, warn
 
 
 @click.command("watch")
@@ -25,9 +24,9 @@ def command(server: str, stop: bool, dry_run: bool, config_files: tuple[Path, ..
     catalog.require_readable()
     definition = catalog.find(server)
     change = tapping.stop_watching(definition) if stop else tapping.watch(definition)
-    click.echo(printable(change.diff()), nl=False)
+    say(change.diff().rstrip("\n"))
     for note in change.notes:
-        warn(note)
+        warn(f"Note: {note}")
     if not dry_run:
         change.apply()
         did, client = "Stopped watching" if stop else "Watching", owner_title(definition.source.client)

@@ -20,7 +20,7 @@ def lasting_program(variables: Collection[str]) -> tuple[str, ...]:
     """`variables` are those that the entry sets, which reach the tap too."""
     program = _program(variables)
     if is_temporary(Path(program[0])):
-        advice = f"Install it for good with `uv tool install {APP_NAME}` or `pipx install {APP_NAME}`"
+        advice = "Install it for good, with `uv tool install` or `pipx install`"
         if getattr(sys, "frozen", False):
             advice = "Move it to where you keep your programs"
         raise DeckError(

@@ -9,7 +9,7 @@ from manager.base import text
 from manager.base.tasks import spawn
 from manager.process.server_process import ServerProcess
 from manager.ui import status, theme
-from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, restyle, row
+from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, restyle, row, tooltip
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, Running, Starting, Stopped, Stopping
 
@@ -30,6 +30,8 @@ class Header(QWidget):
         self._measured_at = 0.0
         self._name = ElidedLabel(font=theme.font(17, bold=True))
         self._state = badge()
+        self._elsewhere = badge(tone="accent")
+        self._elsewhere.setObjectName("elsewhere")
         self._facts = ElidedLabel(tone="dim")
         self._facts.setObjectName("facts")
         self._command = ElidedLabel(tone="dim", font=theme.mono())
@@ -39,6 +41,7 @@ class Header(QWidget):
         title = row(
             self._name,
             self._state,
+            self._elsewhere,
             self._mark,
             self._facts,
             STRETCH,
@@ -50,6 +53,8 @@ class Header(QWidget):
         self.setLayout(column(title, self._command, margins=(16, 12, 16, 0), spacing=0))
 
     def show_server(self, server: Server) -> None:
+        if not self._server:
+            server.context.taps.changed.connect(self._show_elsewhere)
         self._server = server
         state = server.state
         self._name.setText(text.one_line(server.name, 60))
@@ -57,14 +62,25 @@ class Header(QWidget):
         self._state.setText(status.signed_word(state))
         restyle(self._state, tone=status.tone(state))
         mark = status.mark(server)
-        self._mark.setText(f"entry {mark}" + (" · restart to apply" if server.outdated else ""))
+        watched, tap = mark == "watched", server.definition.tap
+        self._mark.setText(mark if watched else f"entry {mark}" + " · restart to apply" * server.outdated)
+        self._mark.setToolTip(tooltip(f"Its client starts it through {' '.join(tap.program)}") if tap else "")
+        restyle(self._mark, tone="dim" if watched else "warn")
         self._mark.setVisible(bool(mark))
         self.edit.setVisible(server.definition.source.path is not None and not server.removed)
         self.start_stop.setText(status.main_verb(state))
         self.start_stop.setEnabled(not isinstance(state, Stopping))
         restyle(self.start_stop, kind="" if server.active else "primary")
         self.restart.setVisible(isinstance(state, Running) and not server.removed)
+        self._show_elsewhere()
         self.show_facts()
+
+    def _show_elsewhere(self) -> None:
+        assert self._server
+        words = status.elsewhere(self._server)
+        self._elsewhere.setText(f"◉ {words}")
+        self._elsewhere.setVisible(bool(words))
+        self._state.setVisible(not status.only_elsewhere(self._server))
 
     def show_facts(self) -> None:
         server = self._server

@@ -27,8 +27,22 @@ def joined(*parts: str) -> str:
     return " · ".join(filter(None, parts))
 
 
+def elsewhere(server: Server) -> str:
+    """As in "Running in VS Code", while a tap says so."""
+    clients = server.context.taps.clients_of(server)
+    more = f" and {len(clients) - 1} more" if len(clients) > 1 else ""
+    return f"Running in {clients[0]}{more}" if clients else ""
+
+
+def only_elsewhere(server: Server) -> bool:
+    """Our own run, or its error, comes first."""
+    return isinstance(server.state, Stopped) and bool(elsewhere(server))
+
+
 def brief(server: Server) -> str:
     """The state's word and one fact: "Running · 7 tools"."""
+    if only_elsewhere(server):
+        return elsewhere(server)
     state, definition = server.state, server.definition
     number = server.offerings.memory.tool_count
     tools = "" if number is None else text.count(number, "tool")
@@ -56,7 +70,9 @@ def mark(server: Server) -> str:
         return "changed"
     if server.definition.disabled:
         return "disabled"
-    return "for a dev container" if server.definition.in_container else ""
+    if server.definition.in_container:
+        return "for a dev container"
+    return "watched" if server.definition.tap else ""
 
 
 def main_verb(state: State) -> str:
@@ -64,6 +80,16 @@ def main_verb(state: State) -> str:
     return {Starting: "Cancel", Running: "Stop", Stopping: "Stop", Failed: "Restart"}.get(
         type(state), "Start"
     )
+
+
+def paint_elsewhere_sign(painter: QPainter, centre: QPointF) -> None:
+    color = theme.color("accent")
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(color, 1.1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(centre, 4.6, 4.6)
+    painter.setBrush(color)
+    painter.drawEllipse(centre, 2, 2)
 
 
 def paint_sign(painter: QPainter, centre: QPointF, state: State) -> None:

@@ -173,7 +173,7 @@ def test_a_temporary_install_is_refused_with_the_way_to_a_lasting_one(tmp_path, 
     assert not is_temporary(Path("/home/x/.local/share/uv/tools/mcp-deck/bin/mcp-deck"))
     monkeypatch.setattr(tap_program, "is_temporary", is_temporary)
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
-    with pytest.raises(DeckError, match="uv tool install mcp-deck"):
+    with pytest.raises(DeckError, match="uv tool install"):
         tapping.watch(replace(server, env={"PYTHONPATH": "."}))
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", "/opt/deck/mcp-deck")

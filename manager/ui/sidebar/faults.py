@@ -44,7 +44,8 @@ class FaultList(QScrollArea):
             lines.addLayout(
                 row(label(f"! {what}", tone="warn", font=theme.font(12)), link, STRETCH, spacing=4)
             )
-            lines.addWidget(label(one_line(fault.cause, 400), tone="dim", font=theme.font(12), wrap=True))
+            cause = fault.cause.removeprefix("skipped ")  # the line above says so
+            lines.addWidget(label(one_line(cause, 400), tone="dim", font=theme.font(12), wrap=True))
             lines.addSpacing(6)
         if len(faults) > MOST_SHOWN:
             more = count(len(faults) - MOST_SHOWN, "more fault")

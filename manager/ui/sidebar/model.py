@@ -30,6 +30,10 @@ class ServerModel(QAbstractListModel):
         if index.isValid():
             self.dataChanged.emit(index, index)
 
+    def refresh_all(self) -> None:
+        if self.servers:
+            self.dataChanged.emit(self.index(0), self.index(len(self.servers) - 1))
+
     def opens_group(self, row: int) -> bool:
         return row == 0 or self.servers[row].definition.source != self.servers[row - 1].definition.source
 

@@ -33,7 +33,8 @@ def body(cell: QRect) -> QRect:
 def links(server: Server, cell: QRect) -> dict[str, QRect]:
     """The links keep their room; a long status gives way."""
     metrics = QFontMetrics(theme.font(12))
-    widths = {link: metrics.horizontalAdvance(link) + 1 for link in _LINKS.get(type(server.state), ())}
+    names = ("Traffic",) if status.only_elsewhere(server) else _LINKS.get(type(server.state), ())
+    widths = {link: metrics.horizontalAdvance(link) + 1 for link in names}
     latest = cell.right() - sum(widths.values()) - GAP * len(widths)
     left = min(cell.left() + TEXT_LEFT + metrics.horizontalAdvance(status.brief(server)) + GAP + 1, latest)
     places = {}
@@ -67,17 +68,23 @@ class ServerRows(QStyledItemDelegate):
             painter.fillRect(row, theme.color("selected"))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(QRect(row.left(), row.top(), 2, row.height()), theme.color("accent"))
-        status.paint_sign(painter, QPointF(row.left() + 17.5, row.top() + 14.5), server.state)
+        centre = QPointF(row.left() + 17.5, row.top() + 14.5)
+        if status.only_elsewhere(server):
+            status.paint_elsewhere_sign(painter, centre)
+            tone = "accent"
+        else:
+            status.paint_sign(painter, centre, server.state)
+            tone = "dim" if isinstance(server.state, Running) else status.tone(server.state)
         line = QRect(row.left() + TEXT_LEFT, row.top() + 5, row.width() - TEXT_LEFT - MARGIN, 18)
         mark = status.mark(server).removeprefix("for a ")
         room = line.adjusted(0, 0, -badge_width(mark) - GAP if mark else 0, 0)
         used = draw_text(painter, room, one_line(server.name), theme.font(bold=True), "text")
         if mark:
-            draw_badge(painter, line.adjusted(used + GAP, 0, 0, 0), mark, "warn" if server.active else "dim")
+            is_warning = server.active and mark != "watched"
+            draw_badge(painter, line.adjusted(used + GAP, 0, 0, 0), mark, "warn" if is_warning else "dim")
         places = links(server, cell)
         line.translate(0, 19)
         line.setRight(min((place.left() - GAP for place in places.values()), default=line.right()))
-        tone = "dim" if isinstance(server.state, Running) else status.tone(server.state)
         draw_text(painter, line, status.brief(server), theme.font(12), tone)
         for link, place in places.items():
             draw_text(painter, place.adjusted(0, 0, GAP, 1), link, theme.font(12), "accent")

@@ -92,6 +92,7 @@ class Sidebar(QFrame):
         self.list.selectionModel().currentChanged.connect(self._on_current)
         workspace.listed.connect(self._on_listed)
         workspace.server_changed.connect(self.model.refresh)
+        workspace.context.taps.changed.connect(self.model.refresh_all)
 
     def select(self, server: Server) -> None:
         if server not in self.model.servers:
