@@ -13,6 +13,8 @@ from manager.ui.dialogs import choose_path
 from manager.ui.editing.actions import FILE_ACTIONS, SERVER_ACTIONS
 from manager.ui.server_page import OVERVIEW, PROMPTS, RESOURCES, TOOLS
 from manager.ui.tools.tab import ToolsTab
+from manager.ui.traffic.actions import ACTIONS as TRAFFIC_ACTIONS
+from manager.ui.watching.actions import ACTIONS as WATCH_ACTIONS
 from manager.workspace.server import Server
 from manager.workspace.states import Running, Starting
 
@@ -23,6 +25,13 @@ if TYPE_CHECKING:
 async def _choose_folder(window: "MainWindow") -> None:
     if folder := await choose_path(window, "Open folder", window.workspace.folder, kind="folder"):
         window.open_folder(folder)
+
+
+async def _compose(window: "MainWindow") -> None:
+    from manager.ui.traffic import resending
+
+    if window.server:
+        await resending.compose(window, window.server)
 
 
 def _on_tool(title: str, run: Callable[[ToolsTab], object], *keys: str, opens_group: bool = False) -> Action:
@@ -64,6 +73,7 @@ ACTIONS = (
         "Forget its inputs and secrets",
         lambda server: asyncio.to_thread(answers.forget, server.definition),
     ),
+    *WATCH_ACTIONS,
     *SERVER_ACTIONS,
     on_server(
         "Open its config file",
@@ -81,6 +91,14 @@ ACTIONS = (
     _on_tool("Copy as Python", lambda tab: tab.copy_call(as_python=True)),
     _on_tool("Reset the form", ToolsTab.reset_form),
     Action("Tool", "Search tools", lambda window: window.search_tools(), ("Ctrl+T",), opens_group=True),
+    *TRAFFIC_ACTIONS,
+    Action(
+        "Traffic",
+        "Compose a request…",
+        _compose,
+        enabled=lambda window: window.server is not None,
+        opens_group=True,
+    ),
     Action("View", "Commands", lambda window: window.open_palette(), ("Ctrl+K",)),
     Action("View", "Filter servers", lambda window: window.sidebar.filter.setFocus(), ("Ctrl+P",)),
     Action("View", "Filter traffic", lambda window: window.dock.focus_filter(), ("Ctrl+L",)),

@@ -51,11 +51,11 @@ def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> Non
 async def _live(window: MainWindow, start: Sequence[str], collector: Collector) -> None:
     opening = spawn(_open(window, start))
     opening.add_done_callback(lambda _: collector.begin())
-    following = spawn(window.workspace.follow_configs())
+    following = [spawn(window.workspace.follow_configs()), spawn(_follow_traffic(window))]
     window.show()
     await window.closed.wait()
-    opening.cancel()
-    following.cancel()
+    for task in (opening, *following):
+        task.cancel()
     await window.shut_down()
 
 
@@ -74,6 +74,11 @@ async def _open(window: MainWindow, start: Sequence[str]) -> None:
     if not workspace.config_files:
         with suppress(DeckError):  # a read-only home is no reason for a dialog at every launch
             workspace.settings.note_folder(workspace.folder)
+
+
+async def _follow_traffic(window: MainWindow) -> None:
+    await asyncio.sleep(4 * PAINT_FIRST_SECONDS)
+    await window.workspace.follow_traffic()
 
 
 def _follow_system_theme(app: QApplication) -> None:

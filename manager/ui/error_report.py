@@ -24,7 +24,7 @@ class ErrorReporter:
     def report(self, error: BaseException) -> None:
         expected = isinstance(error, DeckError)
         text = str(error) if expected else "".join(traceback.format_exception(error, limit=-6))
-        for masker in (Masker(), *(server.run.masker for server in self._workspace.servers if server.run)):
+        for masker in (Masker(), *self._workspace.maskers()):
             text = masker.mask(text)
         if text not in self._showing:  # a fault in a paint or a timer comes again and again
             self._showing.add(text)

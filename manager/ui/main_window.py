@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from manager.base.errors import DeckError
 from manager.base.tasks import spawn
 from manager.base.text import one_line, short_path
+from manager.traffic.records import Record
 from manager.ui import status
 from manager.ui.menus import Menus
 from manager.ui.palette import Command, Palette
@@ -34,7 +35,7 @@ _VERBS = {"Start": Server.start, "Cancel": Server.stop, "Stop": Server.stop, "Re
 class MainWindow(QMainWindow):
     def __init__(self, folder: Path, config_files: Sequence[Path] = ()) -> None:
         super().__init__()
-        self.workspace = Workspace(Context(folder, Questions(self), live=True), config_files)
+        self.workspace: Workspace = Workspace(Context(folder, Questions(self), live=True), config_files)
         self.closed = asyncio.Event()
         self.sidebar: Sidebar = Sidebar(self.workspace)
         self.menus = Menus(self)
@@ -125,6 +126,10 @@ class MainWindow(QMainWindow):
         self.sidebar.add.clicked.connect(self.menus.item("Add server…").trigger)
         self.page.tools.pane.more.setMenu(self.menus.menu("Tool"))
         self.page.tools.notice.connect(self.notify)
+        self.workspace.context.taps.changed.connect(self._on_taps_changed)
+        self.dock.maskers = self.workspace.maskers
+        self.dock.resend_asked.connect(self._edit_and_resend)
+        self.dock.open_in_form_asked.connect(self._open_in_form)
         self.dock.count_changed.connect(self._status_bar.show_message_count)
         self._clock.timeout.connect(self._tick)
 
@@ -138,9 +143,31 @@ class MainWindow(QMainWindow):
     def _on_selected(self) -> None:
         server = self.server
         self._pages.setCurrentWidget(self.page if server else self._no_server)
-        self.dock.set_server(server.key if server else None, server.name if server else "")
+        self._point_dock()
         if server:
             self.page.show_server(server)
+
+    def _point_dock(self) -> None:
+        if self.server:
+            self.dock.set_server(self.workspace.context.taps.traffic_key(self.server), self.server.name)
+        else:
+            self.dock.set_server(None, "")
+
+    def _on_taps_changed(self) -> None:
+        self.sidebar.list.viewport().update()
+        self._point_dock()
+        if self.server:
+            self.page.header.show_server(self.server)
+
+    def _edit_and_resend(self, record: Record, line: bytes) -> None:
+        from manager.ui.traffic import resending
+
+        spawn(resending.edit_and_resend(self, record, line))
+
+    def _open_in_form(self, record: Record, line: bytes) -> None:
+        from manager.ui.traffic import resending
+
+        spawn(resending.open_in_form(self, record, line))
 
     def _on_server_changed(self, server: Server) -> None:
         self._status_bar.show_servers(self.workspace.servers)
@@ -169,6 +196,8 @@ class MainWindow(QMainWindow):
         if verb == "Why?":
             self.page.open_tab(OVERVIEW)
             self.dock.show_server_only()
+        elif verb == "Traffic":
+            self.dock.show_filter("", server_only=True)
         elif self.server:
             spawn(_VERBS[verb](self.server))
 

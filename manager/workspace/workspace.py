@@ -3,13 +3,16 @@
 import asyncio
 import importlib
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from manager.base.events import Event
+from manager.base.masking import Masker
 from manager.client.connection import load_sdk
 from manager.config.catalog import load_catalog
 from manager.config.model import Catalog, ServerDefinition
 from manager.process.warm_up import warm_up
+from manager.traffic.settings import KEEP_TRAFFIC
 from manager.workspace.context import Context
 from manager.workspace.history.drafts import Drafts
 from manager.workspace.history.store import History
@@ -36,14 +39,29 @@ class Workspace:
         self.server_changed: Event[[Server]] = Event()
         self._trials: list[Server] = []
         self._reading = asyncio.Lock()
+        self._before_closing = ExitStack()
+        self._before_closing.callback(context.taps.close)
 
     @property
     def folder(self) -> Path:
         return self.context.folder
 
+    @property
+    def keeps_on_disk(self) -> bool:
+        return self.settings.get(KEEP_TRAFFIC) is not False
+
+    def keep_on_disk(self, wanted: bool) -> None:
+        """Covers traffic, calls and form values, in taps too. What is stored stays until cleared."""
+        self.settings.set(KEEP_TRAFFIC, wanted)
+        self.traffic.on_disk = self.history.keep_on_disk = wanted
+
+    def maskers(self) -> list[Masker]:
+        return [server.masker for server in self.servers if server.run]
+
     async def load(self) -> None:
         await self._read(afresh=True)
         self.settings.load()
+        self.history.keep_on_disk = self.keeps_on_disk
         if self.context.live:
             await self.drafts.load()
 
@@ -54,6 +72,15 @@ class Workspace:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             await self.reload()
+
+    async def follow_traffic(self) -> None:
+        """Notices taps, and marks problems, until cancelled."""
+        from manager.workspace.problems.watch import ProblemWatch
+
+        problems = ProblemWatch(self.traffic)
+        problems.start()
+        self._before_closing.callback(problems.close)
+        await self.context.taps.follow()
 
     async def open_folder(self, folder: Path) -> None:
         """The last folder's servers stay listed while they run."""
@@ -78,6 +105,7 @@ class Workspace:
     async def close(self) -> None:
         await asyncio.gather(*(server.stop() for server in (*self.servers, *self._trials)))
         self.drafts.flush()
+        await asyncio.to_thread(self._before_closing.close)
         await asyncio.gather(asyncio.to_thread(self.traffic.close), self.history.file.close())
 
     async def _read(self, *, afresh: bool) -> None:
@@ -101,6 +129,7 @@ class Workspace:
                 self.servers.insert(self._place_for(server), server)
             else:
                 server.retire()
+        self.context.taps.match_to(self.catalog.servers)
         self.listed.emit()
 
     def _place_for(self, orphan: Server) -> int:
