@@ -13,7 +13,10 @@ from manager.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
     from manager.client.diagnosis import Diagnosis
+    from manager.workspace.problems.checkup import Checkup
     from manager.workspace.server import Server
+
+SHOWN_PER_FIX = 10
 
 
 @click.command("doctor")
@@ -23,15 +26,16 @@ def command(target: Target, as_json: bool) -> None:
     """Start a server, and say what is wrong with it and how to fix it."""
 
     async def examine(server: "Server") -> int:
+        from manager.workspace.problems.checkup import check_up
         from manager.workspace.states import Running
 
         run, state = server.run, server.state
         if not (run and isinstance(state, Running)):
             raise ServerError(f"{server.name} ended as soon as it had answered.")
-        tools = [tool.name for tool in await server.tools.get()]
-        fault = run.stray_output()
-        _report(server, fault, as_json, seconds=state.since - run.began, tools=tools)
-        return 1 if fault else 0
+        checkup = await check_up(server, run)
+        tools = [run.masker.mask(tool.name) for tool in server.tools.items or ()]
+        _report(server, None, as_json, seconds=state.since - run.began, tools=tools, checkup=checkup)
+        return 1 if checkup.problems or checkup.refusals else 0
 
     def explain(server: "Server", diagnosis: "Diagnosis") -> int:
         _report(server, diagnosis, as_json)
@@ -47,6 +51,7 @@ def _report(
     *,
     seconds: float = 0,
     tools: list[str] | None = None,  # None if it did not start
+    checkup: "Checkup | None" = None,
 ) -> None:
     from manager.workspace.facts import Fact, facts_of
 
@@ -64,6 +69,11 @@ def _report(
                 "seconds": None if tools is None else round(seconds, 3),
                 "tools": tools,
                 "diagnosis": diagnosis and asdict(diagnosis),
+                "problems": [
+                    {"record": record, "kind": kind, "sentence": sentence, "fix": fix}
+                    for record, kind, sentence, fix in (checkup.problems if checkup else ())
+                ],
+                "refusals": checkup.refusals if checkup else [],
                 "facts": {key: "\n".join(lines) for key, lines in by_name.items()},
             }
         )
@@ -76,4 +86,22 @@ def _report(
         say(f"{server.name}: {diagnosis.summary}\n")
     if diagnosis:
         say(f"{diagnosis}\n")
+    if checkup:
+        _say_problems(checkup)
     say_table([(name, f"{value} {remark}".strip()) for name, value, remark in facts])
+
+
+def _say_problems(checkup: "Checkup") -> None:
+    total = len(checkup.problems) + len(checkup.refusals)
+    say(f"{count(total, 'problem')}:\n" if total else "No problems in its start and its lists.\n")
+    for refusal in checkup.refusals:
+        say(f"  {refusal}\n")
+    by_fix: dict[str, list[str]] = {}
+    for problem in checkup.problems:
+        by_fix.setdefault(problem.fix, []).append(problem.sentence)
+    for fix, sentences in by_fix.items():
+        for sentence in sentences[:SHOWN_PER_FIX]:
+            say(f"  {sentence}")
+        if len(sentences) > SHOWN_PER_FIX:
+            say(f"  And {len(sentences) - SHOWN_PER_FIX:,} more, which --json lists.")
+        say(f"  Fix: {fix}\n")

@@ -1,0 +1,1 @@
+"""The rules of the protocol, as pure checks of recorded messages."""
