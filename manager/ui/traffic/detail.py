@@ -1,6 +1,8 @@
 """The selected record in full, with the request or response that belongs to it."""
 
+import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -9,9 +11,10 @@ from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QTabBar, QWidget
 
 from manager.base import text
 from manager.traffic.reader import Reader
-from manager.traffic.records import Record
+from manager.traffic.records import Problem, Record, Related
 from manager.ui import theme, widgets
-from manager.ui.traffic.cells import Column, cells_of
+from manager.ui.traffic.cells import Column, cells_of, origin
+from manager.ui.traffic.notes import Notes
 from manager.ui.traffic.worker import Worker
 from manager.ui.viewers.json_view import JsonView
 from manager.ui.viewers.text_view import TextView
@@ -25,15 +28,43 @@ _TITLES = {"stdout": "stdout, not MCP", "stderr": "stderr"}
 _JSON_KINDS = (*_PAIR, "notification")
 
 
-def _load(record_id: int, reader: Reader) -> Iterator[_Loaded | None]:
-    """The record, then its partner, for as long as that takes to come."""
-    for record in reader.records([record_id]):
-        yield record, reader.text(record_id)
-        if record.kind in _PAIR:
-            while (partner := reader.partner(record_id)) is None and record.kind == "request":
-                yield None
-            if partner:
-                yield partner, reader.text(partner.id)
+@dataclass(frozen=True)
+class _Exchange:
+    record: Record
+    related: Related
+    problems: list[Problem]  # of both sides, the record's own first
+    waited: int | None  # whole seconds, while an answer may yet come
+
+
+def _load(record_id: int, reader: Reader) -> Iterator[_Loaded | _Exchange | None]:
+    """The texts of the record and its partner, each once, and the exchange whenever it changes."""
+    seen, exchange, loaded = None, None, set()
+    while True:
+        held = reader.extent()
+        if held != seen or (exchange and exchange.waited is not None):
+            seen, related = held, reader.related(record_id)
+            for record in reader.records([record_id]):
+                pair = (related.request, related.response) if record.kind in _PAIR else ()
+                sides = [record, *(side for side in pair if side and side.id != record_id)]
+                problems = [
+                    problem for side in sides if side.problems for problem in reader.problems(side.id)
+                ]
+                waited = int(time.time() - record.time) if record.is_pending and record.is_live else None
+                for side in sides:
+                    if side.id not in loaded:
+                        loaded.add(side.id)
+                        yield side, reader.text(side.id)
+                if exchange != (latest := _Exchange(record, related, problems, waited)):
+                    yield (exchange := latest)
+        yield None
+
+
+def _why_unanswered(request: Record, waited: int | None) -> str:
+    if waited is not None:
+        return f"no answer after {text.age(max(0, waited))}"
+    if request.is_cancelled:
+        return "none: the request was cancelled"
+    return "no answer, and the run is over" if request.is_pending else "not in the traffic"
 
 
 def _title(kind: str) -> str:
@@ -55,7 +86,8 @@ class Side(QWidget):
         self._loaded: _Loaded | None = None
         self._raw = False
         self._filled: set[QWidget] = set()
-        heading = widgets.panel(widgets.row(self.heading, margins=(12, 0, 12, 0)), "bar")
+        self.heading_line = widgets.row(self.heading, widgets.STRETCH, margins=(12, 0, 8, 0), spacing=4)
+        heading = widgets.panel(self.heading_line, "bar")
         heading.setFixedHeight(25)
         self.setLayout(widgets.column(heading, self.body, spacing=0))
 
@@ -66,7 +98,11 @@ class Side(QWidget):
         self.text.clear()
         self.json.setAccessibleName(_title(kind))
         self.text.setAccessibleName(f"{_title(kind)}, raw")
-        self._head("dim", _title(kind), reason)
+        self.explain(kind, reason)
+
+    def explain(self, kind: str, reason: str) -> None:
+        if not self._loaded:
+            self._head("dim", _title(kind), reason)
 
     def show_record(self, record: Record, data: bytes) -> None:
         self._loaded = record, data
@@ -75,8 +111,9 @@ class Side(QWidget):
         subject = {"response": cells.texts[Column.SUMMARY], "stdout": "", "stderr": ""}.get(
             record.kind, cells.texts[Column.METHOD]
         )
+        sender = origin(record) if record.direction == "to_server" else ""
         title = f"{cells.texts[Column.DIRECTION].strip('·')} {_title(record.kind)}".strip()
-        self._head(cells.tones[Column.METHOD], title, took, cells.texts[Column.SIZE], subject)
+        self._head(cells.tones[Column.METHOD], title, took, cells.texts[Column.SIZE], subject, sender)
         self.set_raw(self._raw)
 
     def set_raw(self, raw: bool) -> None:
@@ -100,6 +137,8 @@ class Side(QWidget):
 class Detail(QWidget):
     """Shows both sides where there is room. Otherwise a tab picks one, and the other keeps its heading."""
 
+    related_changed = Signal(object)  # the ids of the exchange's records
+
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker = worker
@@ -111,18 +150,22 @@ class Detail(QWidget):
             side.pressed.connect(partial(self.tabs.setCurrentIndex, self.tabs.addTab(_title(kind))))
         self.tabs.currentChanged.connect(self._arrange)
         self._subject = widgets.ElidedLabel(font=theme.font(bold=True))
-        self.form = widgets.Pills("Formatted", "Raw")
-        self.form.chosen.connect(self._choose_form)
-        bar = widgets.panel(
-            widgets.row(self.tabs, self._subject, widgets.STRETCH, self.form, margins=(12, 0, 8, 0)),
-            "underlined",
-        )
+        self.raw = widgets.button("Raw", kind="pill")
+        self.raw.setCheckable(True)
+        self.raw.setToolTip("Show the line as it passed")
+        self.raw.toggled.connect(self._choose_form)
+        self.resend = widgets.button("Edit and resend", kind="link")
+        self.open_in_form = widgets.button("Open in the form", kind="link")
+        self.sides[0].heading_line.addWidget(self.open_in_form)
+        self.notes = Notes()
+        line = (self.tabs, self._subject, widgets.STRETCH, self.raw, self.resend)
+        bar = widgets.panel(widgets.row(*line, margins=(12, 0, 8, 0), spacing=4), "underlined")
         bar.setFixedHeight(33)
         self._divider = widgets.panel(widgets.row(), "card")
         self._divider.setFixedWidth(1)
         self._box = widgets.column(self.sides[0], self._divider, self.sides[1], spacing=0)
         self._box.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(widgets.column(bar, self._box, spacing=0))
+        self.setLayout(widgets.column(bar, self.notes, self._box, spacing=0))
 
     def show_record(self, record: Record) -> None:
         self._paired, self._is_json = record.kind in _PAIR, record.kind in _JSON_KINDS
@@ -130,29 +173,39 @@ class Detail(QWidget):
         self._subject.setText(f"{cells.texts[Column.SERVER]} · {cells.texts[Column.TIME]}")
         self.sides[0].wait("request" if self._paired else record.kind, "loading…")
         self.sides[1].wait("response", "loading…")
-        if record.kind == "request" and record.seconds is None:
-            self.sides[1].wait("response", "no answer so far")
-        elif record.kind == "response" and record.seconds is None:
-            self.sides[0].wait("request", "not in the traffic")
+        self.notes.clear()
         self.tabs.setCurrentIndex(record.kind == "response")
         self._arrange()
         self._worker.start(partial(_load, record.id), self._show_loaded)
 
     def clear(self) -> None:
         self._worker.cancel()
+        self.notes.clear()
         for side, kind in zip(self.sides, _PAIR, strict=True):
             side.wait(kind, "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.notes.updateGeometry()
         self._arrange()
 
-    def _show_loaded(self, loaded: list[_Loaded]) -> None:
-        for record, data in loaded:
-            self.sides[record.kind == "response"].show_record(record, data)
+    def _show_loaded(self, loaded: list[_Loaded | _Exchange]) -> None:
+        for item in loaded:
+            if isinstance(item, _Exchange):
+                self._show_exchange(item)
+            else:
+                self.sides[item[0].kind == "response"].show_record(*item)
 
-    def _choose_form(self, choice: int) -> None:
+    def _show_exchange(self, exchange: _Exchange) -> None:
+        record, related = exchange.record, exchange.related
+        self.sides[0].explain("request", "not in the traffic")
+        self.sides[1].explain("response", _why_unanswered(record, exchange.waited))
+        self.notes.show_notes(record, related, exchange.problems)
+        members = (related.request, related.response, related.cancellation, *related.progress)
+        self.related_changed.emit(frozenset(member.id for member in members if member))
+
+    def _choose_form(self, raw: bool) -> None:
         for side in self.sides:
-            side.set_raw(bool(choice))
+            side.set_raw(raw)
 
     def _arrange(self) -> None:
         wide = self.width() >= SIDE_BY_SIDE_WIDTH
@@ -162,7 +215,7 @@ class Detail(QWidget):
         self._subject.setVisible(not tabbed)
         self._divider.setVisible(wide and self._paired)
         self.sides[1].setVisible(self._paired)
-        self.form.setVisible(self._is_json)
+        self.raw.setVisible(self._is_json)
         for number, side in enumerate(self.sides):
             is_open = not tabbed or number == self.tabs.currentIndex()
             side.body.setVisible(is_open)

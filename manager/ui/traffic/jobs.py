@@ -1,47 +1,104 @@
 """What the dock reads on its workers' threads. Yielding None waits for more records."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from manager.traffic.filter import Compare, Is, parse, walk, with_term
 from manager.traffic.reader import Reader
-from manager.traffic.records import Query
+from manager.traffic.records import Extent, Query
 from manager.traffic.store import TrafficStore
 from manager.ui.traffic.cells import Cells, cells_of
 from manager.ui.traffic.id_list import compact
 
 READ_AHEAD_ROWS = 24
 _COPIED_AT_ONCE = 500
+_PENDING = Query(text="is:pending")
+
+Batches = list[Sequence[int]]
 
 
 @dataclass(frozen=True)
-class Found:
-    ids: Sequence[int]
+class Older:
+    """These take the place of the rows up to an id, if there are any."""
+
+    batches: Batches
+    through: int = 0
+
+
+@dataclass(frozen=True)
+class Newer:
+    """These take the place of the rows after an id, if there are any."""
+
+    batches: Batches
+    after: int
 
 
 @dataclass(frozen=True)
 class CaughtUp:
     """The search has reached the end of the store."""
 
-    first_id: int
-    total: int
+    held: Extent
     fault: str | None
     tail: list[Cells]  # so that a table that follows need not read while it paints
 
 
-def watch(store: TrafficStore, query: Query, reader: Reader) -> Iterator[Found | CaughtUp | None]:
-    after, seen = 0, None
+News = Older | Newer | CaughtUp
+_STEP = Older([])  # no news, but a long search can be ended here
+
+
+def watch(store: TrafficStore, query: Query, reader: Reader) -> Iterator[News | None]:
+    """What is there, newest first, and from then on each change."""
+    on_marks, on_answers = _depends_on(query)
+    seen, fault = reader.extent(), store.fault
+    pending = _pending(reader) if on_answers else set()
+    for ids in reader.matches(query, 0, seen.last, backwards=True):
+        yield Older([compact(ids)]) if ids else _STEP
+    yield CaughtUp(seen, fault, [])
     while True:
-        first, last = reader.bounds()
-        if seen != (state := (first, last, store.fault)):
-            seen = state
-            newest: Sequence[int] = ()
-            for ids in reader.matches(query, after, last):
-                newest = ids or newest
-                yield Found(compact(ids) if ids else ())
-            after = max(after, last)
-            tail = [cells_of(record) for record in reader.records(newest[-READ_AHEAD_ROWS:])]
-            yield CaughtUp(first if last else after + 1, last - first + 1, store.fault, tail)
         yield None
+        held = reader.extent()
+        if (held, store.fault) == (seen, fault):
+            continue
+        after, fault = seen.last, store.fault
+        if on_answers:
+            before, pending = pending, _pending(reader)
+            after = min([after, *(request - 1 for request in before - pending)])
+        if held.generation != seen.generation or (on_marks and held.marks != seen.marks):
+            after = 0
+        elif (through := held.dropped_through) != seen.dropped_through:
+            yield Older([compact(ids) for ids in reader.matches(query, 0, through) if ids], through)
+            after = max(after, through)
+        batches = []
+        for ids in reader.matches(query, after, held.last):
+            batches += [compact(ids)] if ids else []
+            yield _STEP
+        yield Newer(batches, after)
+        newest = batches[-1][-READ_AHEAD_ROWS:] if batches else ()
+        yield CaughtUp(seen := held, fault, [cells_of(record) for record in reader.records(newest)])
+
+
+def _depends_on(query: Query) -> tuple[bool, bool]:
+    """Whether an old record may come to match, or cease to: through pins and problems, through answers."""
+    nodes = list(walk(parse(query.text))) if query.text else []
+    timed = any(isinstance(node, Compare) and node.name == "ms" for node in nodes)
+    on_marks = Is("pinned") in nodes or Is("problem") in nodes
+    return on_marks, timed or Is("pending") in nodes or Is("cancelled") in nodes
+
+
+def _pending(reader: Reader) -> set[int]:
+    return {request for ids in reader.matches(_PENDING) for request in ids}
+
+
+def run_start(query: Query, server_key: str | None, anchor: int, way: int, reader: Reader) -> Iterator[int]:
+    """Ends with the first row of the nearest run before or after the anchor, or with 0."""
+    for run in reader.runs(server_key)[::way]:
+        if (run.first_id - anchor) * way > 0:
+            within = replace(query, text=with_term(query.text, "run", str(run.id)))
+            first = next((ids[0] for ids in reader.matches(within, run.first_id - 1, run.last_id) if ids), 0)
+            if first and (first - anchor) * way > 0:
+                yield first
+                return
+    yield 0
 
 
 def stderr_lines(server_key: str, reader: Reader) -> Iterator[bytes | None]:

@@ -1,12 +1,13 @@
 """Rows for the ids that match, read from the store only when someone looks at them."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from manager.traffic.records import Record
 from manager.ui import widgets
-from manager.ui.traffic.cells import Cells, Column, cells_of, hint
+from manager.ui.traffic.cells import Cells, Column, cells_of, duration_of, hint, mark_in_words
 from manager.ui.traffic.id_list import IdList
 
 TITLES = tuple(column.name.title() for column in Column)
@@ -52,7 +53,9 @@ class TrafficModel(QAbstractTableModel):
             return widgets.tooltip(hint(cells, column))
         if role == _Role.AccessibleTextRole and column == Column.DIRECTION:
             return cells.sign_in_words
-        return cells.texts[column]
+        if role == _Role.AccessibleTextRole and column == Column.TIME:
+            return ", ".join(filter(None, (cells.texts[column], mark_in_words(cells.record))))
+        return duration_of(cells.record, time.time()) if column == Column.DURATION else cells.texts[column]
 
     def cells(self, rows: range) -> list[Cells | None]:
         self._bound_cache()
@@ -68,33 +71,53 @@ class TrafficModel(QAbstractTableModel):
         self._cache.clear()
         self.endResetModel()
 
-    def append(self, batches: Sequence[Sequence[int]], read_ahead: Iterable[Cells] = ()) -> None:
+    def read_ahead(self, cells: Iterable[Cells]) -> None:
+        self._bound_cache()
+        self._cache.update({each.record.id: each for each in cells})
+
+    def append(self, batches: Sequence[Sequence[int]]) -> None:
         if added := sum(map(len, batches)):
-            self._bound_cache()
-            self._cache.update({cells.record.id: cells for cells in read_ahead})
             self.beginInsertRows(_ROOT, len(self.ids), len(self.ids) + added - 1)
             for batch in batches:
                 self.ids.extend(batch)
             self.endInsertRows()
 
-    def drop_below(self, first_id: int) -> None:
-        if dropped := self.ids.count_below(first_id):
+    def prepend(self, ids: Sequence[int]) -> None:
+        if ids:
+            self.beginInsertRows(_ROOT, 0, len(ids) - 1)
+            self.ids.prepend(ids)
+            self.endInsertRows()
+
+    def drop_through(self, record_id: int) -> None:
+        if dropped := self.ids.count_below(record_id + 1):
             self.beginRemoveRows(_ROOT, 0, dropped - 1)
             self.ids.drop_first(dropped)
             self.endRemoveRows()
 
+    def drop_after(self, record_id: int) -> None:
+        if (kept := self.ids.count_below(record_id + 1)) < len(self.ids):
+            self.beginRemoveRows(_ROOT, kept, len(self.ids) - 1)
+            self.ids.keep_first(kept)
+            self.endRemoveRows()
+
+    def reread_all(self) -> None:
+        self._reread(list(self._cache))
+
     def reread_unanswered(self) -> None:
-        """A request's duration is the one thing about a record that changes."""
-        waiting = [
-            record_id
-            for record_id, cells in self._cache.items()
-            if cells and cells.record.kind == "request" and cells.record.seconds is None
-        ]
-        for record_id in waiting:
+        """Apart from pins and problems, only a request changes: when it is answered or cancelled."""
+        self._reread(
+            [
+                record_id
+                for record_id, cells in self._cache.items()
+                if cells and cells.record.kind == "request" and cells.record.seconds is None
+            ]
+        )
+
+    def _reread(self, ids: list[int]) -> None:
+        for record_id in ids:
             del self._cache[record_id]
-        if waiting and self.ids:
-            last = len(self.ids) - 1
-            self.dataChanged.emit(self.index(0, Column.SIZE), self.index(last, Column.DURATION))
+        if ids and self.ids:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.ids) - 1, Column.DURATION))
 
     def _bound_cache(self) -> None:
         if len(self._cache) > MOST_CACHED:

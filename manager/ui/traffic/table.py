@@ -5,13 +5,16 @@ would wait for the GIL while the store's writer is busy.
 """
 
 import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from PySide6.QtCore import QItemSelection, QModelIndex, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from manager.ui import theme
-from manager.ui.traffic.cells import Cells, Column
+from manager.ui.traffic.cells import Cells, Column, duration_of
 from manager.ui.traffic.model import TITLES, TrafficModel
 
 ROW_HEIGHT = 22
@@ -19,16 +22,18 @@ PADDING = 6
 LONGEST_BAR = 28
 LEAST_SUMMARY_WIDTH = 150
 MOST_ROWS_ANNOUNCED = 100
+GUTTER = 14  # before the time, for a pin, a problem's mark or the line that joins an exchange
+TICK_MS = 500
 
 _WIDTHS = {
-    Column.TIME: 102,
+    Column.TIME: 114,
     Column.SERVER: 122,
     Column.DIRECTION: 22,
-    Column.METHOD: 200,
+    Column.METHOD: 180,
     Column.SIZE: 60,
     Column.DURATION: 92,
 }
-_NARROWEST = {Column.SERVER: 72, Column.METHOD: 124}
+_NARROWEST = {Column.SERVER: 88, Column.METHOD: 110}
 _SIDES = {
     Column.DIRECTION: Qt.AlignmentFlag.AlignHCenter,
     Column.SIZE: Qt.AlignmentFlag.AlignRight,
@@ -49,7 +54,8 @@ class _Header(QHeaderView):
 
     def text_area(self, column: int) -> QRect:
         left, width = self.sectionViewportPosition(column), self.sectionSize(column)
-        return QRect(left + PADDING, 0, width - 2 * PADDING, ROW_HEIGHT)
+        indent = PADDING + (GUTTER if column == Column.TIME else 0)
+        return QRect(left + indent, 0, width - indent - PADDING, ROW_HEIGHT)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
@@ -72,7 +78,11 @@ class TrafficTable(QTableView):
         self.following = True
         self._model = model
         self._notice = ""
+        self._is_rearranging = False
         self._header = _Header()
+        self._related: frozenset[int] = frozenset()
+        self._tick = QTimer(self, singleShot=True, interval=TICK_MS)  # runs while a pending row is on screen
+        self._tick.timeout.connect(model.reread_unanswered)  # its run may have been killed
         self.setObjectName("traffic")
         self.setAccessibleName("Traffic")
         self.setHorizontalHeader(self._header)
@@ -85,14 +95,13 @@ class TrafficTable(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         for column, width in _WIDTHS.items():
             self.setColumnWidth(column, width)
         self._header.sectionHandleDoubleClicked.disconnect()  # Qt would read a thousand rows to fit
         self.verticalScrollBar().actionTriggered.connect(self._on_scrolled)
         self.verticalScrollBar().valueChanged.connect(self._on_moved)
         self.verticalScrollBar().rangeChanged.connect(self._keep_up)
-        model.rowsAboutToBeRemoved.connect(self._before_rows_drop)
 
     def set_notice(self, notice: str) -> None:
         """Shown while there are no rows."""
@@ -107,21 +116,57 @@ class TrafficTable(QTableView):
             self.following_changed.emit(following)
         self._keep_up()
 
+    def set_related(self, ids: frozenset[int]) -> None:
+        """The records of the selected exchange."""
+        if ids != self._related:
+            self._related = ids
+            self.viewport().update()
+
+    @property
+    def selected_count(self) -> int:
+        return sum(map(len, self.selected_rows()))
+
     def reveal(self, row: int) -> None:
         self.selectRow(row)
+        self.updateGeometries()
         self.scrollTo(self._model.index(row, 0), QTableView.ScrollHint.PositionAtCenter)
 
     def selected_rows(self) -> list[range]:
         return sorted(_rows(self.selectionModel().selection()), key=lambda span: span.start)
+
+    @contextmanager
+    def keeping_place(self) -> Iterator[None]:
+        """While rows come and go above the end, the same records stay selected and on screen."""
+        model, choice, bar = self._model, self.selectionModel(), self.verticalScrollBar()
+        ids, row = model.ids, self.currentIndex().row()
+        spans = [(ids[span[0]], ids[span[-1]]) for span in self.selected_rows()]
+        top, current = (ids[at] if 0 <= at < len(ids) else 0 for at in (bar.value(), row))
+        self._is_rearranging = True
+        choice.clear()  # or Qt would move the current row, and scroll to it
+        try:
+            yield
+        finally:
+            selection = QItemSelection()
+            for first, last in spans:
+                if rows := range(ids.count_below(first), ids.count_below(last + 1)):
+                    selection.select(model.index(rows[0], 0), model.index(rows[-1], Column.DURATION))
+            if (found := ids.row_of(current)) is not None:
+                choice.setCurrentIndex(model.index(found, 0), QItemSelectionModel.SelectionFlag.NoUpdate)
+            choice.select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            self.updateGeometries()
+            bar.setValue(bar.maximum() if self.following else ids.count_below(top))
+            self._is_rearranging = False
+            self.selection_changed.emit()
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         # With a screen reader on, Qt lists every cell of the change.
         if sum(map(len, _rows(selected) + _rows(deselected))) <= MOST_ROWS_ANNOUNCED:
             super().selectionChanged(selected, deselected)
         self.viewport().update()
-        if not selected.isEmpty():
-            self.set_following(False)
-        self.selection_changed.emit()
+        if not self._is_rearranging:
+            if not selected.isEmpty():
+                self.set_following(False)
+            self.selection_changed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         rows = self._model.rowCount()
@@ -155,13 +200,11 @@ class TrafficTable(QTableView):
         super().resizeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area = self.viewport().rect()
-        with QPainter(self.viewport()) as painter:
-            if self._model.rowCount():
-                self._paint_rows(painter, area)
-            else:
-                painter.setPen(theme.color("dim"))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._notice)
+        if self._model.rowCount():
+            with QPainter(self.viewport()) as painter:
+                self._paint_rows(painter, self.viewport().rect())
+        else:
+            paint_notice(self.viewport(), self._notice)
 
     def _paint_rows(self, painter: QPainter, area: QRect) -> None:
         first = max(0, self.rowAt(0))
@@ -175,10 +218,15 @@ class TrafficTable(QTableView):
         for row, cells in zip(rows, self._model.cells(rows), strict=True):
             if any(row in span for span in selected):
                 painter.fillRect(0, 0, area.width(), ROW_HEIGHT, theme.color("selected"))
+            elif cells and cells.record.id in self._related:
+                painter.fillRect(0, 0, area.width(), ROW_HEIGHT, theme.color("raised"))
             if row == focused:
                 painter.fillRect(0, 0, 2, ROW_HEIGHT, theme.color("accent"))
             if cells:
                 _paint_cells(painter, metrics, cells, places)
+                _paint_mark(painter, cells, places[0].left() - GUTTER - 2, cells.record.id in self._related)
+                if cells.is_waiting and not self._tick.isActive():
+                    self._tick.start()
             painter.translate(0, ROW_HEIGHT)
 
     def _on_scrolled(self) -> None:
@@ -186,36 +234,55 @@ class TrafficTable(QTableView):
         self.set_following(bar.sliderPosition() == bar.maximum())
 
     def _on_moved(self, value: int) -> None:
-        if value < self.verticalScrollBar().maximum():
+        if value < self.verticalScrollBar().maximum() and not self._is_rearranging:
             self.set_following(False)
 
     def _keep_up(self) -> None:
         if self.following:
             self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
 
-    def _before_rows_drop(self, parent: QModelIndex, first: int, last: int) -> None:
-        if not self.following:  # the same records stay on screen
-            self.verticalScrollBar().setValue(self.verticalScrollBar().value() - (last + 1))
+
+def paint_notice(viewport: QWidget, notice: str) -> None:
+    with QPainter(viewport) as painter:
+        painter.setFont(theme.font())
+        painter.setPen(theme.color("dim"))
+        painter.drawText(viewport.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, notice)
+
+
+def paint_bar(painter: QPainter, left: float, middle: float, length: float, tone: str) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setOpacity(0.7)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.color(tone))
+    painter.drawRoundedRect(QRectF(left, middle - 3, length, 6), 3, 3)
+    painter.restore()
 
 
 def _rows(selection: QItemSelection) -> list[range]:
     return [range(part.top(), part.bottom() + 1) for part in map(selection.at, range(selection.count()))]
 
 
+def _paint_mark(painter: QPainter, cells: Cells, left: int, is_related: bool) -> None:
+    if cells.mark:
+        painter.setPen(theme.color("warn" if cells.record.problems else "accent"))
+        painter.drawText(QRect(left, 0, GUTTER, ROW_HEIGHT), Qt.AlignmentFlag.AlignCenter, cells.mark)
+    elif is_related:
+        painter.fillRect(left + 5, 0, 1, ROW_HEIGHT, theme.color("accent"))
+        painter.fillRect(left + 5, ROW_HEIGHT // 2, 6, 1, theme.color("accent"))
+
+
 def _paint_cells(painter: QPainter, metrics: QFontMetrics, cells: Cells, places: list[QRect]) -> None:
-    for words, tone, place, alignment in zip(cells.texts, cells.tones, places, _ALIGNMENTS, strict=True):
+    record, texts = cells.record, cells.texts
+    if cells.is_waiting:
+        texts = (*texts[: Column.DURATION], duration_of(record, time.time()))
+    for words, tone, place, alignment in zip(texts, cells.tones, places, _ALIGNMENTS, strict=True):
         if words:
             shown = metrics.elidedText(words, Qt.TextElideMode.ElideRight, place.width())
             painter.setPen(theme.color(tone))
             painter.drawText(place, alignment, shown if len(words) > 1 else words)
-    if duration := cells.texts[Column.DURATION]:
+    if record.kind == "request" and record.seconds is not None:
         # By powers of ten, so that 4 ms and 4 s can both be told from their neighbours.
-        length = min(LONGEST_BAR, 4 + 7 * math.log10(max(1, (cells.record.seconds or 0) * 1000)))
-        right = places[Column.DURATION].right() - metrics.horizontalAdvance(duration) - PADDING
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setOpacity(0.6)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.color("accent"))
-        painter.drawRoundedRect(QRectF(right - length, ROW_HEIGHT / 2 - 3, length, 6), 3, 3)
-        painter.restore()
+        length = min(LONGEST_BAR, 4 + 7 * math.log10(max(1, record.seconds * 1000)))
+        right = places[Column.DURATION].right() - metrics.horizontalAdvance(texts[Column.DURATION]) - PADDING
+        paint_bar(painter, right - length, ROW_HEIGHT / 2, length, "accent")

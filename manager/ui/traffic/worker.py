@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -17,7 +17,8 @@ from manager.traffic.store import TrafficStore
 T = TypeVar("T")
 
 PACE_SECONDS = 0.05  # the least time between two deliveries, and so between two repaints
-POLL_SECONDS = 0.07  # other processes write without telling us
+POLL_SECONDS = 0.05  # other processes write without telling us
+REFRESH_MS = 400  # the rest between two sums of the same thing
 
 
 @dataclass
@@ -97,3 +98,49 @@ class Worker(QObject):
         if (job := self._job) and job.results and not self._pause.isActive():
             self._pause.start()
             job.deliver([job.results.popleft() for _ in range(len(job.results))])
+
+
+class Summing(Generic[T]):
+    """Keeps one result up to date. A sum that is under way is finished first, or a flood would starve it."""
+
+    def __init__(
+        self,
+        worker: Worker,
+        deliver: Callable[[T], None],
+        work: Callable[[Reader], Iterator[T | None]] | None = None,
+    ) -> None:
+        self._worker = worker
+        self._deliver = deliver
+        self._work = work
+        self._is_busy = self._is_stale = False
+        self._rest = QTimer(worker, singleShot=True, interval=REFRESH_MS)
+        self._rest.timeout.connect(self._rested)
+
+    def start(self, work: Callable[[Reader], Iterator[T | None]]) -> None:
+        """`work` yields None after each short step, then the result."""
+
+        def steps(reader: Reader) -> Iterator[tuple[T, ...]]:
+            return (() if result is None else (result,) for result in work(reader))
+
+        self._rest.stop()
+        self._work, self._is_busy, self._is_stale = work, True, False
+        self._worker.start(steps, self._take)
+
+    def refresh(self) -> None:
+        self._is_stale = True
+        if self._work and not self._is_busy:
+            self.start(self._work)
+
+    def stop(self) -> None:
+        self._work = None
+        self._worker.cancel()
+
+    def _take(self, steps: list[tuple[T, ...]]) -> None:
+        for result in steps[-1]:
+            self._rest.start()
+            self._deliver(result)
+
+    def _rested(self) -> None:
+        self._is_busy = False
+        if self._is_stale:
+            self.refresh()

@@ -1,5 +1,4 @@
 import asyncio
-import json
 import sys
 import threading
 import time
@@ -12,62 +11,15 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QTableView
 
 from manager.base.masking import Masker
-from manager.traffic.store import TrafficStore
-from manager.ui.traffic import dock as dock_module
+from manager.ui.traffic import commands
+from manager.ui.traffic.bar import View
 from manager.ui.traffic.cells import Column, cells_of, hint
 from manager.ui.traffic.dock import TrafficDock
 from manager.ui.traffic.model import TrafficModel
 from tests.support import until
+from tests.ui.traffic.docks import at_bottom, column, has_rows, line, numbered, top_line
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
-
-
-def line(**message):
-    return json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
-
-
-def numbered(start, stop):
-    return b"".join(b"line %d\n" % number for number in range(start, stop))
-
-
-def column(dock, which):
-    return [dock.model.index(row, which).data() for row in range(dock.model.rowCount())]
-
-
-def top_line(dock):
-    return dock.model.index(dock.table.rowAt(0), Column.SUMMARY).data()
-
-
-def at_bottom(dock):
-    bar = dock.table.verticalScrollBar()
-    return bar.value() == bar.maximum() > 0
-
-
-async def has_rows(dock, count):
-    await until(lambda: dock.model.rowCount() == count)
-
-
-@pytest.fixture
-def store(request):
-    store = TrafficStore(**getattr(request, "param", {}))
-    yield store
-    store.close()
-
-
-@pytest.fixture
-def server(store):
-    return store.recorder("key", "tickets", Masker())
-
-
-@pytest.fixture
-def dock(store):
-    dock = TrafficDock(store)
-    dock.resize(1180, 330)
-    dock.show()
-    yield dock
-    dock.shut_down()
-    dock.close()
-    dock.deleteLater()
 
 
 async def test_nothing_is_read_before_the_first_paint_and_no_thread_is_left(store, qtbot):
@@ -108,8 +60,10 @@ async def test_the_model_announces_each_change_properly(store, server, qtmodelte
         model.append([range(1, 4), [5, 8]])
         model.cells(range(5))
         model.reread_unanswered()
-        model.drop_below(4)
-        assert [cells.record.id for cells in model.cells(range(model.rowCount()))] == [5, 8]
+        model.drop_through(3)
+        model.prepend([4])
+        model.drop_after(5)
+        assert [cells.record.id for cells in model.cells(range(model.rowCount()))] == [4, 5]
         model.clear()
 
 
@@ -128,11 +82,12 @@ async def test_an_answer_completes_the_selected_request_even_if_the_filter_hides
     dock.table.selectRow(0)
     request, response = dock.detail.sides
     await until(lambda: request.json.row_count)
-    assert column(dock, Column.DURATION) == [""] and "no answer" in response.heading.text()
+    await until(lambda: "no answer after" in response.heading.text())
+    assert column(dock, Column.DURATION)[0].startswith("◔")
     answer = line(id=1, result={"big": 9007199254740993})
     server.from_server(answer)
-    await until(lambda: column(dock, Column.DURATION)[0] and response.json.row_count)
-    dock.detail.form.buttons[1].click()
+    await until(lambda: column(dock, Column.DURATION)[0][0].isdigit() and response.json.row_count)
+    dock.detail.raw.click()
     assert response.text.text() == answer.decode().strip() and "question" in request.text.text()
     assert request.body.isVisible() and not response.body.isVisible()
     dock.resize(1180, 600)
@@ -165,7 +120,7 @@ async def test_filters_combine_and_the_selection_survives_them(dock, store, serv
     store.recorder("other", "git", Masker()).stderr(b"line 25 too\n")
     await has_rows(dock, 302)
     box = dock.findChild(QLineEdit, "trafficFilter")
-    qtbot.keyClicks(box, "LINE 25")
+    qtbot.keyClicks(box, '"LINE 25"')
     await has_rows(dock, 12)
     dock.set_server("key", "tickets")
     dock.show_server_only()
@@ -178,8 +133,6 @@ async def test_filters_combine_and_the_selection_survives_them(dock, store, serv
     await until(lambda: column(dock, Column.METHOD) == ["ping"])
     dock.bar.messages.click()
     await until(lambda: "Turn on" in dock.table.accessibleDescription())
-    box.setText("x" * 3000)
-    await until(lambda: "at most" in dock.table.accessibleDescription())
 
 
 async def test_records_of_another_process_appear(dock):
@@ -216,7 +169,7 @@ async def test_copying_rows(dock, server, qtbot, monkeypatch):
     qtbot.keyClick(dock.table, Qt.Key.Key_C, CONTROL)
     lines = (await until(clipboard.text)).splitlines()
     assert len(lines) == 1200 and lines[-1].endswith("tickets  ·  stderr  line 1199  9 B")
-    monkeypatch.setattr(dock_module, "MOST_ROWS_COPIED", 1000)
+    monkeypatch.setattr(commands, "MOST_ROWS_COPIED", 1000)
     qtbot.keyClick(dock.table, Qt.Key.Key_C, CONTROL)
     assert "At most 1,000 rows" in dock.refusal.text()
 
@@ -226,7 +179,7 @@ async def test_the_stderr_log_is_live_and_follows_the_selected_server(dock, stor
     server.from_server(b"noise\n")
     store.recorder("other", "git", Masker()).stderr(b"elsewhere\n")
     dock.set_server("key", "tickets")
-    dock.bar.log.click()
+    dock.show_view(View.LOG)
     await until(dock.log.view.text)
     server.stderr(b"later\n")
     await until(lambda: dock.log.view.text() == "Traceback\n  indented\nlater\n")
