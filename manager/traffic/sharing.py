@@ -32,7 +32,7 @@ _RECORDS_AT_ONCE = 1000
 _PLAIN_BYTES = bytes(range(0x20, 0x7F)) + b"\t\n" + bytes(range(0x80, 0x100)).replace(b"\xc2", b"")
 _CONTROLS_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]")  # JSON allows these; a terminal obeys them
 _encode_lines = msgspec.json.Encoder().encode_lines
-_decode = msgspec.json.Decoder(Entry).decode
+_decode = msgspec.json.Decoder(Entry, strict=False).decode  # data tools write 1 as 1.0
 
 
 class Exported(Entry, gc=False):
@@ -177,6 +177,8 @@ def _read(path: Path, on_progress: Progress) -> Iterator[Entry]:
         if len(runs) > MAX_RUNS:
             raise ConfigError(path, number, f"An export can hold up to {MAX_RUNS:,} runs.")
         yield entry
+    if not runs:
+        raise DeckError(f"{path} holds no traffic records.")
 
 
 def _lines(path: Path) -> Iterable[bytes]:

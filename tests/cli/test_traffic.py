@@ -32,7 +32,8 @@ def test_shape_order_server_and_filter(store):
     say(store, "b", "Long " * 2000)
     first, second = printed()
     about = {"server": "a", "kind": "request", "direction": "to_server", "method": "ping"}
-    assert first == {"time": ANY, **about, "text": PING}
+    more = {"id": 1, "run": 1, "seconds": None, "is_error": False, "client": None}
+    assert first == {"time": ANY, **about, "text": PING, **more}
     assert (second["kind"], second["method"], second["text"]) == ("stderr", None, "Long " * 2000)
     assert printed("b") == printed("--filter", "LONG") == [second]
     assert run_deck("traffic", "a").stdout.endswith(f" a -> request {PING}\n")
@@ -73,3 +74,39 @@ def test_follow_prints_each_record_once_and_ends_quietly_on_a_closed_pipe(store)
             assert (process.wait(60), process.stderr.read()) == (0, b"")
         finally:
             process.kill()
+
+
+def test_a_bad_filter_is_shown_with_a_caret():
+    done = run_deck("traffic", "--filter", "日本 sever:a")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.splitlines()[1:] == ["  日本 sever:a", "       ^^^^^"]
+
+
+def test_json_output_is_an_export_and_reading_it_leaves_the_store_alone(store, tmp_path):
+    say(store, "a", "one")
+    say(store, "b", "two")
+    before, path = printed(), tmp_path / "out.jsonl"
+    path.write_text(run_deck("traffic", "--json").stdout)
+    say(store, "b", "three")
+    assert printed("--file", str(path)) == before
+    assert printed("--file", str(path), "--filter", "-server:a") == before[1:]
+    assert len(printed()) == 3
+    path.write_text("\nnonsense\n")
+    done = run_deck("traffic", "--file", str(path))
+    assert (done.returncode, done.stderr.startswith(f"{path}:2: ")) == (2, True)
+
+
+def test_clear_keeps_pins_and_refuses_to_look_selective(store):
+    say(store, "a", "one\ntwo")
+    store.pin([2])
+    assert run_deck("traffic", "a", "--clear").returncode == 2
+    assert run_deck("traffic", "--clear", "--filter", "one").returncode == 2
+    assert len(printed()) == 2
+    assert run_deck("traffic", "--clear").stderr == "Cleared all traffic but 1 pinned record.\n"
+    assert [each["text"] for each in printed()] == ["two"]
+
+
+def test_problems_are_sought_when_the_filter_asks_for_them(store):
+    store.recorder("a", "a", Masker()).from_server(b"Listening\n")
+    say(store, "a", "fine")
+    assert [each["text"] for each in printed("--filter", "is:problem")] == ["Listening"]

@@ -56,7 +56,7 @@ class FilterBox(QLineEdit):
             self._note().show_help()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, is_listing = event.key(), self.suggestions and self.suggestions.is_open
+        key, is_listing = event.key(), self._is_listing
         if self.suggestions and is_listing and self.suggestions.takes(key):
             return
         if key == Qt.Key.Key_F1 or (key == Qt.Key.Key_Escape and self.note and self.note.is_help):
@@ -70,7 +70,7 @@ class FilterBox(QLineEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.error:
+        if not self.error or self._is_listing:
             return
         left, right = (self._x(self.error.position + offset) for offset in (0, self.error.length))
         base = self.cursorRect().bottom()
@@ -95,6 +95,10 @@ class FilterBox(QLineEdit):
         if self.note:
             self.note.hide()
 
+    @property
+    def _is_listing(self) -> bool:
+        return bool(self.suggestions and self.suggestions.is_open)
+
     def _check(self, text: str) -> None:
         try:
             parse(text)
@@ -110,7 +114,8 @@ class FilterBox(QLineEdit):
 
     def _show_error(self) -> None:
         """While a list offers the rest of a term, that the term is unfinished is no news."""
-        if self.error and not (self.suggestions and self.suggestions.is_open):
+        self.update()
+        if self.error and not self._is_listing:
             self._note().show_error(str(self.error))
         elif self.note:
             self.note.hide()

@@ -9,6 +9,9 @@ from manager.ui import theme, widgets
 
 _GAP = 3
 _ERROR_WIDTH = 640
+_LIST_STYLE = """QListView { background: palette(button); border: 1px solid palette(mid); }
+    QListView::item { padding: 2px 4px; }
+    QListView::item:selected { background: palette(highlight); color: palette(text); }"""
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -32,6 +35,7 @@ class Suggestions(QObject):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._completer.setPopup(self.list)
         self.list.setFont(theme.mono())
+        self.list.setStyleSheet(_LIST_STYLE)
         self.list.clicked.connect(self._choose)
         self.list.installEventFilter(self)
 

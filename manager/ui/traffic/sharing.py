@@ -67,7 +67,7 @@ class ExportWindow(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"{one_line(path.name)} (read-only) - MCP Deck")
         self.resize(1280, 720)
-        self._store = store
+        self.store = store
         self.dock = TrafficDock(store, read_only=True)
         name = widgets.ElidedLabel(short_path(path), font=theme.mono())
         header = widgets.row(name, widgets.badge("Read-only"), widgets.STRETCH, margins=(12, 8, 12, 8))
@@ -81,7 +81,7 @@ class ExportWindow(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.dock.shut_down()
-        self._store.close()
+        self.store.close()
 
 
 async def _with_progress(parent: QWidget, heading: str, work: Callable[[sharing.Progress], T]) -> T | None:
