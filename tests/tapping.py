@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from tests.support import MCP_DECK, recorded
+from tests.support import MCP_DECK
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 ECHO = "import os\nwhile data := os.read(0, 65536): os.write(1, data)"
@@ -45,7 +45,9 @@ def finished_traffic(*args, runs=1):
     """The records, once that many runs have ended."""
 
     def when_ended():
-        records = recorded(*args)
+        records = [
+            json.loads(row) for row in run([*MCP_DECK, "traffic", "--json", *args]).stdout.splitlines()
+        ]
         ends = sum(each["kind"] == "event" and each["method"] in ("exited", "failed") for each in records)
         return records if ends >= runs else None
 

@@ -58,9 +58,12 @@ def _masker(options: dict[str, Any]) -> Masker:
 
 
 def _record(recorder: recording.Recorder, kind: int, value: Any) -> None:
-    pipes = {STDIN: recorder.to_server, STDOUT: recorder.from_server, STDERR: recorder.stderr}
-    if kind in pipes:
-        pipes[kind](value)
+    if kind == STDIN:
+        recorder.to_server(value)
+    elif kind == STDOUT:
+        recorder.from_server(value)
+    elif kind == STDERR:
+        recorder.stderr(value)
     elif kind == STARTED:
         recorder.event("started", f"pid {value}")
     elif kind == FAILED:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 # Each opens the window on a store of N records.
 STORED = ("store_launch", "store_scroll", "store_field", "store_rare", "store_text", "store_memory")
+TAPPED = ("tap_start", "tap_trip", "tap_shown")
 DEFAULT = (
     *("launch", "idle", "idle_cpu_20", "connect_10", "connect_5000", "echo"),
     *("burst_log_100000", "burst_progress_10000"),
     *("big_text_10", "big_json_5", "big_json_text_5", "big_text_50"),
     *(f"{kind}_1000000" for kind in STORED),
-    *("cli", "list", "traffic", "help"),
+    *("cli", "list", "traffic", "help", *TAPPED),
 )
-PLAIN = ("launch", "idle", "echo", "cli", "list", "traffic", "help")
+PLAIN = ("launch", "idle", "echo", "cli", "list", "traffic", "help", *TAPPED)
 SIZED = (
     "idle_cpu",
     "connect",
@@ -23,9 +24,9 @@ SIZED = (
     "big_json_text",
     *STORED,
 )
-OURS_ONLY = ("idle_cpu", "list", "traffic", "help", *STORED)
+OURS_ONLY = ("idle_cpu", "list", "traffic", "help", *STORED, *TAPPED)
 FLOODS = {"burst_log": "notifications/message", "burst_progress": "notifications/progress"}
-UNITS = {"idle": "MiB", "store_memory": "MiB", "idle_cpu": "% CPU"}
+UNITS = {"tap_trip": "µs", "idle": "MiB", "store_memory": "MiB", "idle_cpu": "% CPU"}
 
 
 class RunError(Exception):

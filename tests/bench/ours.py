@@ -12,8 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.bench import large_store
-from tests.bench.cases import FLOODS, STORED, RunError, Sample
+from tests.bench import large_store, tap
+from tests.bench.cases import FLOODS, STORED, TAPPED, RunError, Sample
 
 CHECKOUT = Path(__file__).parents[2]
 MCP_DECK = str(Path(sys.executable).with_name("mcp-deck"))
@@ -25,6 +25,8 @@ QUIT_SECONDS = 15
 def measure(case, load_server, limit):
     with tempfile.TemporaryDirectory(prefix="mcp-deck-bench-") as home:
         run = Run(case, load_server, Path(home), limit)
+        if case.kind in TAPPED:
+            return tap.measure(case.kind, MCP_DECK, load_server, run._env, run._config, limit)
         return run.time_command() if case.kind in ("cli", "list", "traffic", "help") else run.time_window()
 
 
