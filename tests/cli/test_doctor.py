@@ -5,6 +5,10 @@ import sys
 
 import pytest
 
+from manager.base.folders import config_folder
+from manager.base.state_file import StateFile
+from manager.traffic.settings import KEEP_TRAFFIC
+from manager.traffic.store import TrafficStore
 from tests.support import SERVERS, plain_server, run_deck, write_config
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="execute permissions")
@@ -87,4 +91,31 @@ def test_a_healthy_server_is_described(doctor):
 
 def test_stray_stdout_is_a_fault(doctor):
     done = doctor(plain_server("--banner"))
-    assert done.returncode == 1 and "> Listening on stdio" in done.stdout
+    assert (
+        done.returncode == 1 and 'printed "Listening on stdio"' in done.stdout and "Fix: Log" in done.stdout
+    )
+
+
+@pytest.mark.parametrize("store", ["on disk", "unusable", "in memory"])
+def test_bad_tools_are_problems_whatever_the_store(doctor, store):
+    if store == "unusable":
+        TrafficStore().path.mkdir(parents=True)
+    if store == "in memory":
+        with StateFile(config_folder() / "settings.json").edit() as settings:
+            settings[KEEP_TRAFFIC] = False
+    done = doctor(plain_server("--odd-tools", "--page-size", 3), "--json")
+    kinds = [problem["kind"] for problem in json.loads(done.stdout)["problems"]]
+    assert (done.returncode, kinds) == (1, ["invalid-schema"] * 3 + ["tool-name"] * 2)
+    assert TrafficStore().path.is_file() == (store == "on disk")
+
+
+def test_every_list_is_asked_for(doctor, tmp_path):
+    opening = {"protocolVersion": "2025-11-25", "capabilities": {"prompts": {}, "resources": {}}}
+    answers = tmp_path / "answers.json"
+    answers.write_text(json.dumps({"initialize": {**opening, "serverInfo": {}}, "prompts/list": {}}))
+    done = doctor({"command": sys.executable, "args": [str(SERVERS / "scripted.py"), str(answers)]})
+    assert (
+        done.returncode == 1
+        and "refused resources/list" in done.stdout
+        and 'no "prompts" array' in done.stdout
+    )

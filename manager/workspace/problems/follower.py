@@ -80,7 +80,9 @@ class Follower:
     def _excuse_cut_lines(self) -> None:
         last = self._last_lines.values()
         self.found = [
-            each for each in self.found if not (each.record_id in last and "truncated" in each.sentence)
+            each
+            for each in self.found
+            if not (each.record_id in last and each.sentence.endswith("truncated."))
         ]
 
     def _first_log(self, run: RunInfo) -> None:
