@@ -89,7 +89,6 @@ class Digest(QTableView):
         header = self.horizontalHeader()
         header.setFixedHeight(ROW_HEIGHT + 1)
         header.setHighlightSections(False)
-        header.setStyleSheet("QHeaderView::section { padding: 3px; }")  # in line with the cells
         header.setSectionsClickable(False)
         for column, field in enumerate(fields):
             if field.width:

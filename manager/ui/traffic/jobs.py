@@ -1,7 +1,8 @@
 """What the dock reads on its workers' threads. Yielding None waits for more records."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from manager.traffic.filter import Compare, Is, parse, walk, with_term
 from manager.traffic.reader import Reader
@@ -17,24 +18,21 @@ _PENDING = Query(text="is:pending")
 Batches = list[Sequence[int]]
 
 
-@dataclass(frozen=True)
-class Older:
+class Older(NamedTuple):
     """These take the place of the rows up to an id, if there are any."""
 
     batches: Batches
     through: int = 0
 
 
-@dataclass(frozen=True)
-class Newer:
+class Newer(NamedTuple):
     """These take the place of the rows after an id, if there are any."""
 
     batches: Batches
     after: int
 
 
-@dataclass(frozen=True)
-class CaughtUp:
+class CaughtUp(NamedTuple):
     """The search has reached the end of the store."""
 
     held: Extent

@@ -1,9 +1,12 @@
+import json
+
 import pytest
 from PySide6.QtCore import QItemSelectionModel, Qt
-from PySide6.QtWidgets import QDialog, QMenu, QPushButton
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMenu, QPushButton
 
 from manager.base.masking import Masker
 from manager.traffic import scan
+from manager.ui.toast import Toast
 from manager.ui.traffic.bar import View
 from manager.ui.traffic.cells import Column
 from manager.ui.traffic.dock import TrafficDock
@@ -154,6 +157,21 @@ async def test_two_rows_are_compared(dock, server):
     dialog = await until(lambda: dock.findChild(QDialog, "compare"))
     await until(lambda: '"id": 2' in dialog.sides.accessibleDescription())
     dialog.reject()
+
+
+async def test_the_selection_is_exported_with_secrets_masked(dock, server, tmp_path):
+    masker = Masker()
+    masker.learn({"API_KEY": "s3cret-value-42"})
+    dock.maskers = lambda: [masker]
+    server.stderr(b"first\nkey s3cret-value-42\nlast\n")
+    await has_rows(dock, 3)
+    row_menu(dock, 1, Column.TIME)["Export the selection…"].trigger()
+    chooser = await until(lambda: dock.findChild(QFileDialog, "choosePath"))
+    chooser.findChild(QLineEdit, "fileNameEdit").setText(str(path := tmp_path / "out.jsonl"))
+    chooser.accept()
+    await until(lambda: dock.findChild(Toast))
+    (exported,) = map(json.loads, path.read_text().splitlines())
+    assert exported["text"].startswith("key ") and "s3cret" not in exported["text"]
 
 
 async def test_stepping_between_the_runs_of_one_server(dock, store):

@@ -133,6 +133,9 @@ async def test_filters_combine_and_the_selection_survives_them(dock, store, serv
     await until(lambda: column(dock, Column.METHOD) == ["ping"])
     dock.bar.messages.click()
     await until(lambda: "Turn on" in dock.table.accessibleDescription())
+    box.setText("x " * 100)
+    dock.bar.problems.click()
+    await until(lambda: "100 terms" in dock.table.accessibleDescription())
 
 
 async def test_records_of_another_process_appear(dock):
