@@ -75,11 +75,15 @@ class Recorder:
         self._writer.put(Capture(self._run, time.time(), EVENT, NO_DIRECTION, [line], (), name, error, extra))
 
     def close(self) -> None:
-        """Records the lines that had no end, and ends the run. Events may still follow."""
+        """Ends the run. Events may still follow."""
+        self.finish_lines()
+        self._writer.put(ending(self._run))
+
+    def finish_lines(self) -> None:
+        """Records the lines that had no end."""
         self._record_protocol(self._stdin.finish(), TO_SERVER)
         self._record_protocol(self._stdout.finish(), FROM_SERVER)
         self._record_stderr(self._stderr.finish())
-        self._writer.put(ending(self._run))
 
     def stderr_tail(self) -> list[str]:
         unfinished = self._stderr.unfinished[:_KEPT_BYTES]
