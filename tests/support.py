@@ -41,7 +41,7 @@ def write_config(path, **servers):
 
 def recorded(*args):
     """The stored traffic, as the `traffic` command gives it."""
-    return [json.loads(line) for line in run_deck("traffic", "--json", *args).stdout.splitlines()]
+    return [json.loads(line) for line in run_deck("traffic", "--json", *args).stdout.split("\n")[:-1]]
 
 
 def is_gone(pid):

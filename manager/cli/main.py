@@ -24,6 +24,7 @@ COMMANDS = {
     "repeat": "repeat",
     "traffic": "traffic",
     "tap": "tap_command",
+    "watch": "watch",
     "trust": "trust",
     "add": "add",
     "remove": "remove",

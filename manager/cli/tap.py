@@ -38,8 +38,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         del options.command[0]
     if not options.command or not options.command[0]:
         parser.error("the server's command must follow --")
-    for index in options.secret_arg:
-        if not 0 <= index < len(options.command):
-            parser.error(f"--secret-arg {index}: the command has words 0 to {len(options.command) - 1}")
+    # An entry that was edited by hand may have lost a word, and its client must still work.
+    options.secret_arg = [index for index in options.secret_arg if 0 <= index < len(options.command)]
     options.key = options.key or f"tap:{options.name}"
     return options

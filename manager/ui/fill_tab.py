@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from manager.base.tasks import spawn
 from manager.base.text import one_line
-from manager.ui import theme
+from manager.ui import status, theme
 from manager.ui.fill_pane import FillPane
 from manager.ui.placeholder import Placeholder
 from manager.ui.results.pane import ResultPane
@@ -177,4 +177,4 @@ class FillTab(QStackedWidget, Generic[Item]):
                 return f"{name} has no {things}", "The Overview tab shows what it offers."
             case Failed():
                 return f"{name} failed", "The Overview tab says why."
-        return f"{name} is not running", f"Press Start, or Ctrl+R, to see its {things}."
+        return status.why_idle(server, things)

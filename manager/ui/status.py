@@ -107,3 +107,10 @@ def paint_sign(painter: QPainter, centre: QPointF, state: State) -> None:
     if isinstance(state, Starting | Stopping):
         painter.setBrush(color)
         painter.drawPie(box, 0, 90 * 16)
+
+
+def why_idle(server: Server, things: str) -> tuple[str, str]:
+    """A heading and a hint for a tab of a stopped server."""
+    if where := elsewhere(server):
+        return where, f"Its traffic shows below. Press Start to run a copy here and see its {things}."
+    return f"{text.one_line(server.name, 60)} is not running", f"Press Start, or Ctrl+R, to see its {things}."

@@ -75,7 +75,9 @@ def test_secrets_are_masked_in_the_store_and_reach_the_client(monkeypatch, home)
     monkeypatch.setenv("API_KEY", "canary-one")
     monkeypatch.setenv("PLAIN", "canary-two")
     server = ["sh", "-c", 'echo "$API_KEY $PLAIN $0 ${1#*=} $2"', "canary-three", "--x=canary-four", "open"]
-    done = run(tapped(server, "--secret-env", "PLAIN", "--secret-arg", 3, "--secret-arg", 4))
+    done = run(
+        tapped(server, "--secret-env", "PLAIN", "--secret-arg", 3, "--secret-arg", 4, "--secret-arg", 99)
+    )
     assert done.stdout == b"canary-one canary-two canary-three canary-four open\n"
     assert finished_traffic()[1]["text"] == f"{MASK} {MASK} {MASK} {MASK} open"
 
@@ -85,7 +87,6 @@ def test_secrets_are_masked_in_the_store_and_reach_the_client(monkeypatch, home)
     [
         (["--", "true"], "--name"),
         (["--name", "a"], "command must follow"),
-        (["--name", "a", "--secret-arg", "1", "--", "true"], "words 0 to 0"),
     ],
 )
 def test_bad_usage_is_named_on_stderr(arguments, cause):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget
 from manager.base.errors import DeckError
 from manager.base.tasks import spawn
 from manager.base.text import one_line
+from manager.ui import status
 from manager.ui.history.page import HistoryPage
 from manager.ui.placeholder import Placeholder
 from manager.ui.results.pane import ResultPane
@@ -180,4 +181,4 @@ def _why_no_tools(server: Server) -> tuple[str, str]:
             return f"{name} has no tools", "The Overview tab shows what it offers."
         case Failed():
             return f"{name} failed", "The Overview tab says why."
-    return f"{name} is not running", "Press Start, or Ctrl+R, to see its tools."
+    return status.why_idle(server, "tools")
