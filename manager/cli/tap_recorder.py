@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from contextlib import suppress
-from types import SimpleNamespace
 from typing import Any
 
 from manager.base.launch import Launch
@@ -26,7 +25,7 @@ def main() -> None:
     recorder = store.recorder(options["key"], options["name"], _masker(options), tap=True)
     # A record bears the time at which the tap read it, which may be well before it gets here.
     read_at = 0.0
-    vars(recording)["time"] = SimpleNamespace(time=lambda: read_at)
+    recorder.clock = lambda: read_at
     has_ended = False
     for read_at, kind, value in notes:  # noqa: B007
         has_ended = has_ended or kind in (EXITED, FAILED)
@@ -69,7 +68,7 @@ def _record(recorder: recording.Recorder, kind: int, value: Any) -> None:
     elif kind == FAILED:
         recorder.event("failed", value, error=True)
     elif kind == DROPPED:
-        recorder.close()  # or a line that the gap cut would be joined to a later one
+        recorder.finish_lines()  # or a line that the gap cut would be joined to a later one
         recorder.event("dropped", f"{size(value)}: the store could not keep up", error=True)
     else:
         recorder.close()

@@ -10,7 +10,7 @@ from manager.traffic.records import NOTIFICATION, STDERR
 
 __all__ = ["FAILURES", "INLINE_BYTES", "Database", "is_busy"]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"MCPD")
 INLINE_BYTES = 4000  # a longer text lies apart, so that scans and pages never wade through it
 BLOCK_BITS = 11  # a record's block is its id shifted by this

@@ -6,7 +6,7 @@ from contextlib import suppress
 from manager.base.masking import Masker
 from manager.traffic.capture import Capture, Run
 from manager.traffic.message import Line, MalformedAnswer, Message, parse
-from manager.traffic.records import DIRECTIONS, EVENT, KINDS, NOTIFICATION, STDOUT, Entry
+from manager.traffic.records import DIRECTIONS, EVENT, KINDS, NOTIFICATION, RESPONSE, STDOUT, Entry
 
 _BYTES_AT_ONCE = 65_536
 
@@ -22,7 +22,7 @@ def captures_of(entries: Iterable[Entry]) -> Iterator[Capture]:
         if entry.client and not run.client:
             run.client = _line(entry.client).decode()
         line, kind = _line(entry.text), KINDS.index(entry.kind)
-        name = _line(entry.method or "").decode() if kind == EVENT else ""
+        name = _line(entry.method or "").decode() if kind in (EVENT, RESPONSE) else ""
         about = (run, entry.time, STDOUT if kind <= NOTIFICATION else kind)
         rest = (DIRECTIONS.index(entry.direction), name, entry.is_error and kind == EVENT)
         size += len(line) + 1

@@ -3,14 +3,14 @@
 import contextlib
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
 
 from manager.base.errors import ServerError
 from manager.base.limits import MAX_MESSAGE_BYTES
-from manager.base.text import size
+from manager.base.text import count, size
 from manager.traffic.capture import Capture, Run, ending
 from manager.traffic.lines import LineSplitter
 from manager.traffic.message import Line, MalformedAnswer, Message, parse, parse_clean
@@ -33,6 +33,7 @@ class _Params(msgspec.Struct):
 
 class Recorder:
     def __init__(self, writer: Writer, run: Run) -> None:
+        self.clock: Callable[[], float] = time.time  # a tap gives the time at which it read a chunk
         self._writer = writer
         self._run = run
         self._limit = MAX_MESSAGE_BYTES
@@ -72,7 +73,9 @@ class Recorder:
     def event(self, name: str, detail: str = "", *, error: bool = False, extra: bytes | None = None) -> None:
         text = self._run.masker.mask(f"{name} {detail}".rstrip())  # before a secret's lines are joined
         line = " ".join(text.splitlines()).encode(errors="replace")
-        self._writer.put(Capture(self._run, time.time(), EVENT, NO_DIRECTION, [line], (), name, error, extra))
+        self._writer.put(
+            Capture(self._run, self.clock(), EVENT, NO_DIRECTION, [line], (), name, error, extra)
+        )
 
     def close(self) -> None:
         """Ends the run. Events may still follow."""
@@ -98,14 +101,14 @@ class Recorder:
     def _record_stderr(self, lines: list[Line]) -> None:
         if lines:
             self._tail.extend(line[:_KEPT_BYTES] for line in lines[-TAIL_LINES:])
-            self._writer.put(Capture(self._run, time.time(), STDERR, FROM_SERVER, lines))
+            self._writer.put(Capture(self._run, self.clock(), STDERR, FROM_SERVER, lines))
 
     def _record_protocol(
         self, lines: list[Line], direction: int, extra: bytes | None = None
     ) -> list[Message]:
         if not lines:
             return []
-        now = time.time()
+        now = self.clock()
         by_line: Sequence[Message | None]
         if messages := parse_clean(lines):
             by_line = tuple(messages)
@@ -129,6 +132,9 @@ class Recorder:
             except MalformedAnswer as answer:
                 found = ()
                 messages.append(answer.stand_in)
+            if found and found[0][0] is not line:
+                sender = "server" if direction == FROM_SERVER else "client"
+                self.event("batch", f"of {count(len(found), 'message')} from the {sender}")
             for text, message in found:
                 texts.append(text)
                 by_line.append(message)

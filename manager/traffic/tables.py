@@ -142,7 +142,7 @@ class Batch:
             self._link(request, self.last_id, seconds)
             self._note_request(row, request, seconds)
         else:
-            method, tool, seconds = "", None, None
+            method, tool, seconds = capture.name, None, None  # only an import knows it
             alone = (self.last_id, None, self.last_id, None, _rpc_id(capture, message), None, None)
             self._exchanges[self.last_id] = alone
         is_error = summary.is_failure(message, method)

@@ -127,6 +127,7 @@ class MainWindow(QMainWindow):
         self.page.tools.pane.more.setMenu(self.menus.menu("Tool"))
         self.page.tools.notice.connect(self.notify)
         self.workspace.context.taps.changed.connect(self._on_taps_changed)
+        self.dock.bar.more.setMenu(self.menus.menu("Traffic"))
         self.dock.maskers = self.workspace.maskers
         self.dock.resend_asked.connect(self._edit_and_resend)
         self.dock.open_in_form_asked.connect(self._open_in_form)

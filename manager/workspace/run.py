@@ -81,11 +81,6 @@ class Run:
 
         return waiting.time_out(self._case(), time.monotonic() - self.began)
 
-    def stray_output(self) -> Diagnosis | None:
-        from manager.client.diagnosis import waiting
-
-        return waiting.stray_output(self._case())
-
     def _case(self) -> Case:
         process = self.connection.link.process
         stderr, stdout = tuple(self.recorder.stderr_tail()), tuple(self.recorder.stdout_noise())
@@ -172,6 +167,8 @@ class Run:
             chore.cancel()
 
     def _wind_up(self) -> None:
+        if not self.connection.link.process:
+            self.recorder.close()  # or else its exit did
         if not isinstance(self.state, Stopped | Failed):
             self._end_work(Lost("The connection ended."))
             self._enter(Stopped())

@@ -7,7 +7,7 @@ from manager.base.text import age
 from manager.client.diagnosis.case import Case
 from manager.client.diagnosis.matching import first_match
 from manager.client.diagnosis.model import Diagnosis
-from manager.client.diagnosis.rules import HINTS, TO_STDERR, WAITING
+from manager.client.diagnosis.rules import HINTS, WAITING
 
 PATIENCE_SECONDS = 15
 CERTAIN_AFTER_QUIET_SECONDS = 3  # a server may serve HTTP and, a moment later, stdio too
@@ -29,17 +29,6 @@ def time_out(case: Case, waited: float) -> Diagnosis:
     if found.kind == "no-answer":
         found = replace(found, cause="The server never answered")
     return replace(found, summary=f"no answer in {age(waited)}")
-
-
-def stray_output(case: Case) -> Diagnosis | None:
-    """For a server that runs in spite of it."""
-    if not case.stdout:
-        return None
-    cause = "The server prints text on stdout that is not MCP"
-    found = Diagnosis(
-        "", "it runs, but other clients may fail on it", cause, case.stdout, 0, "stdout-logging"
-    )
-    return replace(found, advice=TO_STDERR.advice, alternative=TO_STDERR.alternative)
 
 
 def _doubt(case: Case) -> Diagnosis:
