@@ -84,7 +84,7 @@ def _read(value: msgspec.Raw) -> Any:
     kind = rawjson.kind(value)
     if len(value) <= PARSED_WHOLE_BYTES or kind == "number":
         return json.loads(bytes(value).decode(errors="replace"), strict=False)
-    return {"array": _Items, "object": _Members, "string": rawjson.text}[kind](value)  # type: ignore[operator]
+    return {"array": _Items, "object": _Members, "string": rawjson.text}[kind](value)
 
 
 class _Items(Sequence[Any]):

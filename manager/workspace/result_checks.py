@@ -41,7 +41,7 @@ def check_result(
     try:
         wanted = results.LISTS[method], "isError", "structuredContent", "resultType", "task"
         members = {name: value for name, value in rawjson.children(result) if name in wanted}
-        if "task" in members or members.get("resultType") in map(msgspec.Raw, _UNFINISHED):
+        if "task" in members or members.get("resultType") in _UNFINISHED:
             return Report()
         faults = (
             *_shape_faults(members, method),
@@ -61,7 +61,7 @@ def check_result(
     return Report(faults, not problems and not obstacle, unchecked)
 
 
-_UNFINISHED = (b'"task"', b'"input_required"')
+_UNFINISHED = (msgspec.Raw(b'"task"'), msgspec.Raw(b'"input_required"'))
 
 
 def _shape_faults(members: results.Members, method: str) -> Iterator[Fault]:
