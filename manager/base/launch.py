@@ -17,6 +17,7 @@ class Launch:
     cwd: Path | None = None
     url: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
+    ca_file: Path | None = None  # certificates to trust besides the system's
     secrets: Mapping[str, str] = field(default_factory=dict)  # name -> value, of every known secret
     notes: tuple[str, ...] = ()  # for the person: what was filled in otherwise than they may expect
     origins: Mapping[str, str] = field(default_factory=dict)  # variable or header -> "keychain", "envFile"...

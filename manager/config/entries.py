@@ -50,7 +50,9 @@ def read_entry(entry: object, blank: ServerDefinition, untyped_url: Transport = 
     inputs = (*read_inputs(entry["inputs"]), *blank.inputs) if "inputs" in entry else blank.inputs
     known = replace(blank, entry=entry, disabled=disabled, inputs=inputs, watch=_watched(fields))
     if transport != "stdio":
-        return replace(known, transport=transport, url=url, headers=headers)
+        return replace(
+            known, transport=transport, url=url, headers=headers, ca_file=_string(fields, "caFile")
+        )
     cwd, env_file = _string(fields, "cwd"), _string(fields, "envFile")
     if tap := tap_in((command, *args)):
         command, args = args[len(tap.words) - 1], args[len(tap.words) :]

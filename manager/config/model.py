@@ -55,6 +55,7 @@ class ServerDefinition:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
     disabled: bool = False
     env_file: str = ""
+    ca_file: str = ""
     map_path: tuple[str, ...] = ()  # the keys that lead to the map that holds the entry
     occurrence: int = 1  # above 1 where an earlier server would have the same qualified name
     # As decoded, unknown keys too. A number is a `document.Number`: a str that keeps its spelling.
@@ -96,7 +97,7 @@ class ServerDefinition:
 
     def _launch(self) -> tuple[object, ...]:
         process = (self.command, self.args, self.env, self.cwd, self.env_file)
-        remote = (self.url, self.headers, [self.entry.get(key) for key in _SIGN_IN_KEYS])
+        remote = (self.url, self.headers, self.ca_file, [self.entry.get(key) for key in _SIGN_IN_KEYS])
         # An input or a named folder that only other entries use decides nothing here.
         written = repr((process, remote))
         inputs = {declared for declared in self.inputs if f"${{input:{declared.id}}}" in written}

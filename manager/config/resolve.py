@@ -32,13 +32,7 @@ def resolve(definition: ServerDefinition, folder: Path, answers: Mapping[str, st
     `folder` is the open one: `${workspaceFolder}` for an entry that belongs to no project.
     """
     filling = Filling(definition, folder, answers)
-    if definition.transport == "stdio":
-        launch = _process(definition, filling)
-    else:
-        url = filling.text("url")
-        headers = {name: filling.text(f"headers.{name}") for name in definition.headers}
-        _require_answers(definition, filling)
-        launch = Launch(transport=definition.transport, url=url, headers=headers)
+    launch = (_process if definition.transport == "stdio" else _remote)(definition, filling)
     origins = {field.partition(".")[2]: origin for field, origin in filling.origins.items() if "." in field}
     return replace(
         launch,
@@ -75,6 +69,27 @@ def _process(definition: ServerDefinition, filling: Filling) -> Launch:
     from_file = _read_env_file(_base(definition) / env_file, filling) if env_file else {}
     filling.origins |= {f"env.{name}": "envFile" for name in from_file if name not in env}
     return Launch(command=command, args=args, env={**from_file, **env}, cwd=_base(definition) / cwd)
+
+
+def _remote(definition: ServerDefinition, filling: Filling) -> Launch:
+    url = filling.text("url").strip()
+    headers = {name: filling.text(f"headers.{name}").strip() for name in definition.headers}
+    named = filling.path("caFile") if definition.ca_file else ""
+    _require_answers(definition, filling)
+    ca_file = _base(definition) / named if named else _node_ca_file(filling)
+    if ca_file and not os.path.isfile(ca_file):  # noqa: PTH113 (never raises)
+        raise filling.fault(f"the CA file {ca_file} does not exist")
+    return Launch(transport=definition.transport, url=url, headers=headers, ca_file=ca_file)
+
+
+def _node_ca_file(filling: Filling) -> Path | None:
+    """As in Node, one that is missing stops nothing."""
+    named = os.environ.get("NODE_EXTRA_CA_CERTS", "")
+    if os.path.isfile(named):  # noqa: PTH113
+        return Path(named).absolute()
+    if named:
+        filling.notes.append(f"NODE_EXTRA_CA_CERTS is ignored: {named} does not exist.")
+    return None
 
 
 def _require_answers(definition: ServerDefinition, filling: Filling) -> None:

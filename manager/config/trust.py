@@ -64,6 +64,8 @@ def review(definition: ServerDefinition) -> list[tuple[str, str]]:
     else:
         rows = [("URL", definition.url)]
         rows += [("Header", f"{name}: {mask_named(name, text)}") for name, text in definition.headers.items()]
+        if definition.ca_file:
+            rows.append(("Trusts", f"the certificates in {definition.ca_file}"))
     rows += sorted(dict.fromkeys(_reads(definition)), key=lambda row: row[0])
     if definition.source.path:
         rows.append(("Defined in", f"{definition.source.path}:{definition.line}"))

@@ -36,7 +36,7 @@ _SCRIPT = (
 class Reference:
     kind: Kind
     name: str
-    field: str  # command, args[0], env.NAME, cwd, envFile, url or headers.NAME
+    field: str  # command, args[0], env.NAME, cwd, envFile, url, headers.NAME or caFile
     text: str = dataclasses.field(repr=False)  # as written; its default may be a secret
     form: str  # a group of PATTERN
     start: int
@@ -124,6 +124,8 @@ def _fields(definition: ServerDefinition) -> Iterator[tuple[str, str, Sequence[s
     if definition.transport != "stdio":
         yield "url", definition.url, ()
         yield from ((f"headers.{name}", text, ()) for name, text in definition.headers.items())
+        if definition.ca_file:
+            yield "caFile", definition.ca_file, ()
         return
     words = (definition.command, *definition.args)
     yield "command", definition.command, ()
