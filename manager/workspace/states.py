@@ -25,6 +25,7 @@ class Running:
     word: ClassVar = "Running"
     info: ServerInfo
     since: float = field(default_factory=time.monotonic)
+    reconnecting: str = ""  # a sentence, while a remote server's connection is being made again
 
 
 @dataclass(frozen=True)
