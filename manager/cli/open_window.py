@@ -1,5 +1,6 @@
 """`mcp-deck open`, which is also what no command means."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -16,6 +17,8 @@ def command(folder: Path, config_files: tuple[Path, ...], start: tuple[str, ...]
     if not folder.is_dir():
         hint = "To open a config file, use --config." if folder.exists() else "See mcp-deck --help."
         raise click.UsageError(f"'{folder}' is neither a command nor a folder. {hint}")
+
+    gc.disable()  # the window collects by itself, once it has started
 
     from manager.ui import preflight
 

@@ -33,10 +33,11 @@ def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> Non
     app.setDesktopFileName("mcp-deck")
     app.setQuitOnLastWindowClosed(False)  # the servers are stopped first
     collector = Collector(app)
-    _follow_system_theme(app)
+    theme.prepare(app)
     loop = new_loop()
     asyncio.set_event_loop(loop)
     window = MainWindow(folder, config_files)
+    _follow_system_theme(app)  # only now: under a style sheet, each widget is styled anew for every parent
     _report_errors(window, loop)
     _close_on_signals(window, loop)
     life = loop.create_task(_live(window, start, collector))
@@ -70,6 +71,7 @@ async def _open(window: MainWindow, start: Sequence[str]) -> None:
     except DeckError as error:
         sys.excepthook(DeckError, error, None)
     await asyncio.sleep(PAINT_FIRST_SECONDS)
+    await window.page.tools.prepare()
     await workspace.prepare()
     if not workspace.config_files:
         with suppress(DeckError):  # a read-only home is no reason for a dialog at every launch

@@ -10,7 +10,6 @@ from manager.base.masking import Masker
 from manager.base.tasks import spawn
 from manager.base.text import printable
 from manager.ui.dialogs import Dialog
-from manager.ui.viewers.text_view import TextView
 from manager.ui.widgets import button, label
 from manager.workspace.workspace import Workspace
 
@@ -34,6 +33,8 @@ class ErrorReporter:
         if expected:
             dialog = Dialog(self._window, "That did not work", label(printable(text), wrap=True))
         else:
+            from manager.ui.viewers.text_view import TextView
+
             report = f"MCP Deck {__version__}\n{text}"
             view = TextView()
             view.set_text(report)

@@ -15,7 +15,6 @@ from manager.base.text import one_line, short_path
 from manager.traffic.records import Record
 from manager.ui import status
 from manager.ui.menus import Menus
-from manager.ui.palette import Command, Palette
 from manager.ui.placeholder import Placeholder
 from manager.ui.questions import Questions
 from manager.ui.server_page import OVERVIEW, TOOLS, ServerPage
@@ -69,6 +68,8 @@ class MainWindow(QMainWindow):
         spawn(self.workspace.open_folder(folder))
 
     def open_palette(self) -> None:
+        from manager.ui.palette import Command, Palette
+
         actions = [
             Command(
                 f"{action.menu.replace('/', ': ')}: {action.title_in(self)}",
@@ -124,7 +125,8 @@ class MainWindow(QMainWindow):
         self.page.header.restart.clicked.connect(lambda: self._do("Restart"))
         self.page.header.edit.clicked.connect(self.menus.item("Edit…").trigger)
         self.sidebar.add.clicked.connect(self.menus.item("Add server…").trigger)
-        self.page.tools.pane.more.setMenu(self.menus.menu("Tool"))
+        self.page.tools.menu = self.menus.menu("Tool")
+        self.page.tools.resource_asked.connect(self.page.read_resource)
         self.page.tools.notice.connect(self.notify)
         self.workspace.context.taps.changed.connect(self._on_taps_changed)
         self.dock.bar.more.setMenu(self.menus.menu("Traffic"))

@@ -43,12 +43,17 @@ def mono(size: int = 12) -> QFont:
     return font(size, mono=True)
 
 
+@cache
+def prepare(app: QApplication) -> None:
+    """Enough to build widgets with. `apply` must follow before they are painted."""
+    for file in (RESOURCES / "fonts").glob("*.?tf"):
+        QFontDatabase.addApplicationFont(str(file))
+    app.setStyle("Fusion")
+    app.setFont(font())
+
+
 def apply(app: QApplication, *, dark: bool) -> None:
-    if not _colors:
-        for file in (RESOURCES / "fonts").glob("*.?tf"):
-            QFontDatabase.addApplicationFont(str(file))
-        app.setStyle("Fusion")
-        app.setFont(font())
+    prepare(app)
     themes = RESOURCES / "themes"
     names = json.loads((themes / "colors.json").read_bytes())["dark" if dark else "light"]
     _colors.update({name: QColor(value) for name, value in names.items()})

@@ -1,20 +1,20 @@
 """list | form | result"""
 
-from typing import Any
+import asyncio
+import importlib
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from manager.base.errors import DeckError
 from manager.base.tasks import spawn
 from manager.base.text import one_line
 from manager.ui import status
-from manager.ui.history.page import HistoryPage
 from manager.ui.placeholder import Placeholder
-from manager.ui.results.pane import ResultPane
 from manager.ui.tools.confirm import confirmed, needs_confirming
 from manager.ui.tools.tool_list import ToolList
-from manager.ui.tools.tool_pane import ToolPane
 from manager.ui.widgets import splitter
 from manager.workspace.call import Call
 from manager.workspace.server import Server
@@ -22,39 +22,83 @@ from manager.workspace.states import Failed, Running, Starting, Stopping
 from manager.workspace.tools import Tool
 from manager.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from manager.ui.history.page import HistoryPage
+    from manager.ui.results.pane import ResultPane
+    from manager.ui.tools.tool_pane import ToolPane
+
 Arguments = dict[str, Any]
 
 
 class ToolsTab(QStackedWidget):
+    """Most of it is built after the first paint, by `prepare`, or else when there are tools to show."""
+
     notice = Signal(str)
+    resource_asked = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.list = ToolList()
-        self.pane = ToolPane(workspace)
-        self.result = ResultPane()
+        self.menu: QMenu | None = None  # for the button beside Run
         self._workspace = workspace
-        self._history = HistoryPage(workspace)
-        self._history_pill = self.result.add_page("History", self._history)
         self._placeholder = Placeholder()
-        self._panes = splitter((self.list, 230), (self.pane, 470), (self.result, 470))
-        self._panes.setStretchFactor(1, 1)
-        self._panes.setStretchFactor(2, 1)
+        self._panes = splitter((self.list, 230))
         self.addWidget(self._placeholder)
         self.addWidget(self._panes)
         self._server: Server | None = None
         self._listed: list[Tool] | None = None
         self._chosen: dict[str, str] = {}  # by server: the tool last selected
+        self._has_shown_a_tool = False
         self.list.selected.connect(self._on_selected)
         self.list.view.activated.connect(self._focus_form)
-        self.pane.run_asked.connect(self.run)
-        self.pane.send_anyway_asked.connect(self.send_anyway)
-        self.pane.saved.load_asked.connect(self.fill_in)
-        self._history.count_changed.connect(self._show_history_count)
-        self._history.show_asked.connect(self._show_call)
-        self._history.edit_asked.connect(self.fill_in)
-        self._history.run_asked.connect(self._send)
         workspace.context.called.connect(self._on_called)
+
+    async def prepare(self) -> None:
+        for module, part in (
+            ("tools.tool_pane", "pane"),
+            ("results.pane", "result"),
+            ("history.page", "_history"),
+        ):
+            await asyncio.to_thread(importlib.import_module, f"manager.ui.{module}")
+            getattr(self, part)
+
+    @cached_property
+    def pane(self) -> "ToolPane":
+        from manager.ui.tools.tool_pane import ToolPane
+
+        pane = ToolPane(self._workspace)
+        self._panes.insertWidget(1, pane)
+        self._panes.setStretchFactor(1, 1)
+        if self.menu:
+            pane.more.setMenu(self.menu)
+        pane.run_asked.connect(self.run)
+        pane.send_anyway_asked.connect(self.send_anyway)
+        pane.saved.load_asked.connect(self.fill_in)
+        return pane
+
+    @cached_property
+    def result(self) -> "ResultPane":
+        from manager.ui.results.pane import ResultPane
+
+        result = ResultPane()
+        place = self._panes.indexOf(self.pane) + 1
+        self._panes.insertWidget(place, result)
+        self._panes.setStretchFactor(place, 1)
+        self._panes.setSizes([230, 470, 470])
+        result.resource_asked.connect(self.resource_asked)
+        return result
+
+    @cached_property
+    def _history(self) -> "HistoryPage":
+        from manager.ui.history.page import HistoryPage
+
+        history = HistoryPage(self._workspace)
+        self._history_pill = self.result.add_page("History", history)
+        history.count_changed.connect(self._show_history_count)
+        history.show_asked.connect(self._show_call)
+        history.edit_asked.connect(self.fill_in)
+        history.run_asked.connect(self._send)
+        return history
 
     @property
     def can_run(self) -> bool:
@@ -69,8 +113,9 @@ class ToolsTab(QStackedWidget):
         if not tools:
             self._placeholder.say(*_why_no_tools(server))
         self.setCurrentWidget(self._panes if tools else self._placeholder)
-        self.pane.run_button.setText(f"{'Run' if server.active else 'Start and run'}  Ctrl+Enter")
-        self.pane.run_button.setEnabled(self.can_run)
+        if tools:
+            self.pane.run_button.setText(f"{'Run' if server.active else 'Start and run'}  Ctrl+Enter")
+            self.pane.run_button.setEnabled(self.can_run)
 
     def run(self) -> None:
         if self.list.current and self.can_run and (arguments := self.pane.valid_arguments()) is not None:
@@ -153,6 +198,9 @@ class ToolsTab(QStackedWidget):
 
     def _on_selected(self) -> None:
         server, tool = self._server, self.list.current
+        if not (tool or self._has_shown_a_tool):
+            return
+        self._has_shown_a_tool = True
         if server and tool:
             self._chosen[server.key] = tool.name
             self.pane.show_tool(server, tool)
