@@ -11,7 +11,7 @@ from manager.process.server_process import ServerProcess
 from manager.ui import status, theme
 from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, restyle, row, tooltip
 from manager.workspace.server import Server
-from manager.workspace.states import Failed, Running, Starting, Stopped, Stopping
+from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, Starting, Stopped, Stopping
 
 MEMORY_EVERY_SECONDS = 5
 
@@ -98,6 +98,12 @@ class Header(QWidget):
     def _describe(self, server: Server) -> str:
         process = server.process
         match server.state:
+            case Running() as running if running.reconnecting:
+                return text.one_line(running.reconnecting)
+            case NeedsSignIn(reason):
+                return text.one_line(reason)
+            case SigningIn():
+                return "each step shows in the traffic"
             case Running(info, since):
                 measured, size = self._memory
                 return status.joined(

@@ -1,7 +1,8 @@
 """How a server's state reads and looks, wherever it is shown."""
 
 import time
-from typing import assert_never
+from collections.abc import Callable, Coroutine
+from typing import Any, assert_never
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
@@ -9,18 +10,54 @@ from PySide6.QtGui import QPainter, QPen
 from manager.base import text
 from manager.ui import theme
 from manager.workspace.server import Server
-from manager.workspace.states import Failed, Running, Starting, State, Stopped, Stopping
+from manager.workspace.states import (
+    Failed,
+    NeedsSignIn,
+    Running,
+    SigningIn,
+    Starting,
+    State,
+    Stopped,
+    Stopping,
+)
 
-_TONES = {Stopped: "dim", Starting: "warn", Running: "ok", Stopping: "warn", Failed: "error"}
-_SIGNS = {Stopped: "○", Starting: "◔", Running: "●", Stopping: "◔", Failed: "✗"}
+VERBS: dict[str, Callable[[Server], Coroutine[Any, Any, object]]] = {
+    "Start": Server.start,
+    "Cancel": Server.stop,
+    "Stop": Server.stop,
+    "Restart": Server.restart,
+    "Sign in": Server.sign_in,
+}
+# tone, sign, and what the main button does
+_LOOKS = {
+    Stopped: ("dim", "○", "Start"),
+    Starting: ("warn", "◔", "Cancel"),
+    SigningIn: ("warn", "◔", "Cancel"),
+    Running: ("ok", "●", "Stop"),
+    Stopping: ("warn", "◔", "Stop"),
+    Failed: ("error", "✗", "Restart"),
+    NeedsSignIn: ("warn", "◇", "Sign in"),
+}
+
+
+def is_reconnecting(state: State) -> bool:
+    return isinstance(state, Running) and bool(state.reconnecting)
+
+
+def word(state: State) -> str:
+    return "Reconnecting" if is_reconnecting(state) else state.word
 
 
 def tone(state: State) -> str:
-    return _TONES[type(state)]
+    return _look(state)[0]
 
 
 def signed_word(state: State) -> str:
-    return f"{_SIGNS[type(state)]} {state.word}"
+    return f"{_look(state)[1]} {word(state)}"
+
+
+def _look(state: State) -> tuple[str, str, str]:
+    return _LOOKS[Starting if is_reconnecting(state) else type(state)]
 
 
 def joined(*parts: str) -> str:
@@ -53,13 +90,13 @@ def brief(server: Server) -> str:
             fact = text.age(time.monotonic() - since)
         case Running():
             fact = tools
-        case Stopping():
+        case Stopping() | NeedsSignIn():
             fact = ""
         case Failed(diagnosis):
             fact = diagnosis.brief
         case _:
             assert_never(state)
-    return joined(state.word, fact)
+    return joined(word(state), fact)
 
 
 def mark(server: Server) -> str:
@@ -77,9 +114,7 @@ def mark(server: Server) -> str:
 
 def main_verb(state: State) -> str:
     """What the server's main button does now."""
-    return {Starting: "Cancel", Running: "Stop", Stopping: "Stop", Failed: "Restart"}.get(
-        type(state), "Start"
-    )
+    return _LOOKS[type(state)][2]
 
 
 def paint_elsewhere_sign(painter: QPainter, centre: QPointF) -> None:
@@ -102,15 +137,22 @@ def paint_sign(painter: QPainter, centre: QPointF, state: State) -> None:
         painter.drawLine(box.topLeft(), box.bottomRight())
         painter.drawLine(box.topRight(), box.bottomLeft())
         return
-    painter.setBrush(color if isinstance(state, Running) else Qt.BrushStyle.NoBrush)
+    between = isinstance(state, Starting | Stopping) or is_reconnecting(state)
+    painter.setBrush(color if isinstance(state, Running) and not between else Qt.BrushStyle.NoBrush)
+    if isinstance(state, NeedsSignIn):
+        painter.drawPolygon([centre + QPointF(x, y) for x, y in ((0, -5), (5, 0), (0, 5), (-5, 0))])
+        return
     painter.drawEllipse(box)
-    if isinstance(state, Starting | Stopping):
+    if between:
         painter.setBrush(color)
         painter.drawPie(box, 0, 90 * 16)
 
 
 def why_idle(server: Server, things: str) -> tuple[str, str]:
     """A heading and a hint for a tab of a stopped server."""
+    if isinstance(server.state, NeedsSignIn):
+        hint = f"{text.one_line(server.state.reason, 400)} Press Sign in to see its {things}."
+        return f"{text.one_line(server.name, 60)} needs a sign-in", hint
     if where := elsewhere(server):
         return where, f"Its traffic shows below. Press Start to run a copy here and see its {things}."
     return f"{text.one_line(server.name, 60)} is not running", f"Press Start, or Ctrl+R, to see its {things}."

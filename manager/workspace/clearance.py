@@ -3,10 +3,12 @@
 import asyncio
 
 from manager.base.launch import Launch
+from manager.client.remote.sign_in.preset import Preset
 from manager.config import answers, trust
 from manager.config.model import ServerDefinition
-from manager.config.resolve import Unanswered, resolve
+from manager.config.resolve import Unanswered
 from manager.workspace.context import Context
+from manager.workspace.presets import launch_of
 
 
 def reason_not_to_start(definition: ServerDefinition) -> str:
@@ -17,7 +19,9 @@ def reason_not_to_start(definition: ServerDefinition) -> str:
     return ""
 
 
-async def clear_for_start(definition: ServerDefinition, context: Context, *, allowed: bool) -> Launch | None:
+async def clear_for_start(
+    definition: ServerDefinition, context: Context, preset: Preset, *, allowed: bool
+) -> Launch | None:
     """None if the person calls it off. Nothing of an untrusted entry is read before they agree."""
     person = context.person
     reason = reason_not_to_start(definition)
@@ -28,7 +32,7 @@ async def clear_for_start(definition: ServerDefinition, context: Context, *, all
     given = dict(context.inputs)
     while True:
         try:
-            return await asyncio.to_thread(resolve, definition, context.folder, given)
+            return await asyncio.to_thread(launch_of, definition, context, given, preset)
         except Unanswered as missing:
             more = await person.answers(definition, missing.questions)
             if more is None:

@@ -26,3 +26,9 @@ class Person(Protocol):
         self, definition: ServerDefinition, questions: tuple[Question, ...]
     ) -> Mapping[str, str] | None:
         """Values for a server's inputs and variables, by question id. None calls the start off."""
+
+    async def opens(self, url: str) -> None:
+        """Shows a sign-in page. It is cancelled when the browser is back, and may raise `SignInCalledOff`."""
+
+    async def grants(self, definition: ServerDefinition, scopes: tuple[str, ...]) -> bool:
+        """Whether to sign in again, for scopes that a server now asks for."""

@@ -3,20 +3,23 @@
 import asyncio
 from typing import Any
 
-from manager.base.errors import ServerError
+from manager.base.errors import DeckError, ServerError
 from manager.base.events import Event
+from manager.base.launch import Launch
 from manager.base.masking import Masker
 from manager.base.tasks import spawn
 from manager.client.connection import Connection, Era
+from manager.client.remote.sign_in.errors import SignInCalledOff
+from manager.client.remote.sign_in.preset import Preset, SignInLaunch
 from manager.config.model import ServerDefinition
 from manager.process.server_process import ServerProcess
-from manager.workspace import source_watch
+from manager.workspace import sign_in, source_watch
 from manager.workspace.call import Call, Lost
 from manager.workspace.clearance import clear_for_start
 from manager.workspace.context import Context
 from manager.workspace.offerings import Offerings
 from manager.workspace.run import Run
-from manager.workspace.states import Failed, Running, State, Stopped, Stopping
+from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, State, Stopped, Stopping
 from manager.workspace.tools import Tool
 
 
@@ -33,6 +36,8 @@ class Server:
         self.confirmed: set[str] = set()  # destructive tools that the person has agreed to run
         self.last_calls: dict[str, Call] = {}  # by tool
         self.context = context
+        self.preset = Preset()  # for signing in; it outranks the entry and the settings, and is not stored
+        self._signing_in: SigningIn | None = None
         self._unfinished: set[Run] = set()  # a crashed run may still be ending its children
         self._clearing: asyncio.Task[None] | None = None
         self._watching: asyncio.Task[None] | None = None
@@ -48,11 +53,11 @@ class Server:
 
     @property
     def state(self) -> State:
-        return self.run.state if self.run else Stopped()
+        return self._signing_in or (self.run.state if self.run else Stopped())
 
     @property
     def active(self) -> bool:
-        return not isinstance(self.state, Stopped | Failed)
+        return not isinstance(self.state, Stopped | Failed | NeedsSignIn)
 
     @property
     def outdated(self) -> bool:
@@ -99,15 +104,24 @@ class Server:
         """Returns once it runs, has failed or was called off. A second start joins the first."""
         if isinstance(self.state, Stopping):
             await self._end_runs()
-        if not self.active:
-            if not self._clearing or self._clearing.done():
-                self._clearing = asyncio.ensure_future(self._clear_and_run(era or self.era))
-            clearing = self._clearing
-            await asyncio.wait([clearing])
-            if not clearing.cancelled():
-                clearing.result()
+        if self._signing_in or not self.active:
+            await self._begin(era, signing_in=False)
         if self.run:
             await self.run.settled.wait()
+
+    async def sign_in(self, era: Era | None = None) -> None:
+        """Signs in afresh, then starts. It returns as `start` does, or raises `SignInFailed`."""
+        await self._begin(era, signing_in=True)
+        if self.run:
+            await self.run.settled.wait()
+
+    async def sign_out(self) -> str:
+        """Stops it and forgets its tokens. Says what became of them."""
+        await self.stop()
+        launch = await clear_for_start(self.definition, self.context, self.preset, allowed=True)
+        if launch is None:
+            return f"{self.name} was left signed in."
+        return await sign_in.sign_out(self.definition, self.context, self._for_sign_in(launch))
 
     def retire(self) -> None:
         """Calls off whatever would start it: an open question, or a watch on its files."""
@@ -119,6 +133,8 @@ class Server:
     async def stop(self) -> None:
         """Also cancels a start. Returns when no process is left."""
         self.retire()
+        if self._signing_in and self._clearing:
+            await asyncio.wait([self._clearing])
         await self._end_runs()
 
     async def restart(self) -> None:
@@ -151,11 +167,41 @@ class Server:
             raise ServerError(f"{self.name} is not running.")
         return self.run.connection
 
-    async def _clear_and_run(self, era: Era) -> None:
+    async def _begin(self, era: Era | None, *, signing_in: bool) -> None:
+        if not self._clearing or self._clearing.done():
+            self._clearing = asyncio.ensure_future(self._clear_and_run(era or self.era, signing_in))
+        clearing = self._clearing
+        await asyncio.wait([clearing])
+        if not clearing.cancelled():
+            clearing.result()
+
+    def _for_sign_in(self, launch: Launch) -> SignInLaunch:
+        if isinstance(launch, SignInLaunch):
+            return launch
+        if launch.transport == "stdio":
+            raise DeckError(f"{self.name} runs on this machine. Only remote servers have a sign-in.")
+        raise DeckError(
+            f"{self.name} has no sign-in: its entry sends its own credentials, or turns OAuth off."
+        )
+
+    async def _sign_in(self, launch: SignInLaunch) -> bool:
+        await self._end_runs()
+        self._signing_in = SigningIn()
+        self._tell()
+        try:
+            await sign_in.sign_in(self.definition, self.context, launch)
+        except SignInCalledOff:
+            return False
+        finally:
+            self._signing_in = None
+            self._tell()
+        return True
+
+    async def _clear_and_run(self, era: Era, signing_in: bool) -> None:
         definition, context = self.definition, self.context
         allowed = bool(self._wanted and self.run and self.run.definition.disabled == definition.disabled)
-        launch = await clear_for_start(definition, context, allowed=allowed)
-        if launch is None:
+        launch = await clear_for_start(definition, context, self.preset, allowed=allowed)
+        if launch is None or (signing_in and not await self._sign_in(self._for_sign_in(launch))):
             return
         self.run = run = Run(definition, launch, era, context, self.offerings, self._tell)
         self._unfinished.add(run)

@@ -1,4 +1,4 @@
-"""A server's life: Stopped, Starting, Running, Stopping, or Failed with a cause."""
+"""A server's life: Stopped, Starting, Running, Stopping, Failed with a cause, or in need of a sign-in."""
 
 import time
 from dataclasses import dataclass, field
@@ -39,4 +39,15 @@ class Failed:
     diagnosis: Diagnosis
 
 
-State = Stopped | Starting | Running | Stopping | Failed
+@dataclass(frozen=True)
+class NeedsSignIn:
+    word: ClassVar = "Needs sign-in"
+    reason: str
+
+
+@dataclass(frozen=True)
+class SigningIn(Starting):
+    word: ClassVar = "Signing in"
+
+
+State = Stopped | Starting | Running | Stopping | Failed | NeedsSignIn

@@ -9,7 +9,7 @@ from manager.ui import status, theme
 from manager.ui.painting import badge_width, draw_badge, draw_text
 from manager.ui.sidebar.model import Index, ServerModel
 from manager.workspace.server import Server
-from manager.workspace.states import Failed, Running, Starting, Stopped
+from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, Starting, Stopped
 
 ROW_HEIGHT = 46
 HEADING_HEIGHT = 30
@@ -20,6 +20,8 @@ GAP = 8
 _LINKS = {
     Stopped: ("Start",),
     Starting: ("Cancel",),
+    SigningIn: ("Cancel",),
+    NeedsSignIn: ("Sign in",),
     Running: ("Stop", "Restart"),
     Failed: ("Why?", "Restart"),
 }
@@ -74,7 +76,7 @@ class ServerRows(QStyledItemDelegate):
             tone = "accent"
         else:
             status.paint_sign(painter, centre, server.state)
-            tone = "dim" if isinstance(server.state, Running) else status.tone(server.state)
+            tone = "dim" if status.tone(server.state) == "ok" else status.tone(server.state)
         line = QRect(row.left() + TEXT_LEFT, row.top() + 5, row.width() - TEXT_LEFT - MARGIN, 18)
         mark = status.mark(server).removeprefix("for a ")
         room = line.adjusted(0, 0, -badge_width(mark) - GAP if mark else 0, 0)

@@ -1,0 +1,39 @@
+"""What the person or an entry has settled about signing in. All of it is optional."""
+
+from dataclasses import dataclass, field, replace
+
+from manager.base.launch import Launch
+
+BROWSER = "authorization_code"
+CLIENT_CREDENTIALS = "client_credentials"
+SECRET_FIELDS = ("client_secret", "private_key")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preset:
+    client_id: str = ""
+    client_secret: str = field(default="", repr=False)
+    private_key: str = field(default="", repr=False)  # PEM, for private_key_jwt
+    algorithm: str = ""  # that signs with the key; by default its usual one
+    scope: str = ""  # separated by spaces
+    metadata_url: str = ""  # of a client ID metadata document
+    redirect_uri: str = ""
+    issuer: str = ""
+    grant: str = ""  # BROWSER, which is the default, or CLIENT_CREDENTIALS
+
+    @property
+    def given(self) -> dict[str, str]:
+        return {name: value for name, value in vars(self).items() if value}
+
+    def over(self, other: "Preset") -> "Preset":
+        """One client's secret never goes with another's ID."""
+        if self.client_id and other.client_id and self.client_id != other.client_id:
+            other = replace(other, client_secret="", private_key="")
+        return replace(other, **self.given)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SignInLaunch(Launch):
+    """Of a remote server that may be signed in to."""
+
+    preset: Preset
