@@ -8,7 +8,7 @@ from manager.config import answers, trust
 from manager.config.model import ServerDefinition
 from manager.config.resolve import Unanswered
 from manager.workspace.context import Context
-from manager.workspace.presets import launch_of
+from manager.workspace.presets import launch_of, with_variables
 
 
 def reason_not_to_start(definition: ServerDefinition) -> str:
@@ -23,7 +23,7 @@ async def clear_for_start(
     definition: ServerDefinition, context: Context, preset: Preset, *, allowed: bool
 ) -> Launch | None:
     """None if the person calls it off. Nothing of an untrusted entry is read before they agree."""
-    person = context.person
+    person, definition = context.person, with_variables(definition)
     reason = reason_not_to_start(definition)
     if reason and not allowed and not await person.allows(definition, reason):
         return None

@@ -10,6 +10,7 @@ from manager.base.launch import Launch
 from manager.client.remote.sign_in.preset import SECRET_FIELDS, Preset, SignInLaunch
 from manager.config.model import ServerDefinition
 from manager.config.resolve import resolve
+from manager.config.variables import references_in
 from manager.workspace.context import Context
 from manager.workspace.settings import Settings
 
@@ -37,16 +38,24 @@ def may_sign_in(definition: ServerDefinition) -> bool:
     return definition.transport != "stdio" and not turned_off and not own
 
 
+def with_variables(definition: ServerDefinition) -> ServerDefinition:
+    """The block's values that hold a variable pose as headers, so they are reviewed and filled in alike."""
+    written = _written(definition) if may_sign_in(definition) else {}
+    client = definition.source.client
+    posing = {_PREFIX + name: text for name, text in written.items() if references_in(text, client)}
+    return replace(definition, headers={**definition.headers, **posing}) if posing else definition
+
+
 def launch_of(
     definition: ServerDefinition, context: Context, answers: Mapping[str, str], chosen: Preset
 ) -> Launch:
-    """The block's values are filled in as headers are, so they take the same variables and secrets."""
+    launch = resolve(with_variables(definition), context.folder, answers)
     if not may_sign_in(definition):
-        return resolve(definition, context.folder, answers)
-    written = {_PREFIX + name: text for name, text in _written(definition).items()}
-    launch = resolve(replace(definition, headers={**definition.headers, **written}), context.folder, answers)
+        return launch
     headers = dict(launch.headers)
-    of_entry = Preset(**{name.removeprefix(_PREFIX): headers.pop(name) for name in written})
+    of_entry = Preset(
+        **{name: headers.pop(_PREFIX + name, text) for name, text in _written(definition).items()}
+    )
     launch = replace(launch, headers=headers)
     if _has_password(launch.url):
         return launch

@@ -26,9 +26,11 @@ class Preset:
         return {name: value for name, value in vars(self).items() if value}
 
     def over(self, other: "Preset") -> "Preset":
-        """One client's secret never goes with another's ID."""
+        """One client's secret never goes with another's ID, nor to an issuer that was named apart from it."""
         if self.client_id and other.client_id and self.client_id != other.client_id:
             other = replace(other, client_secret="", private_key="")
+        if self.client_secret or self.private_key:
+            other = replace(other, issuer="")
         return replace(other, **self.given)
 
 
