@@ -22,13 +22,22 @@ from manager.workspace.call import Answered
 from manager.workspace.context import Context
 from manager.workspace.prompts import prompt_call
 from manager.workspace.resources import read_call
-from manager.workspace.states import Running
+from manager.workspace.states import NeedsSignIn, Running
 from manager.workspace.workspace import Workspace
 from tests.support import run_deck, write_config
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1", b"localhost", b"127.0.0.1", b"::1")
 # The suite's authorization server compares this with the client id, and nobody fetches it.
 CLIENT_METADATA_URL = "https://conformance-test.local/client-metadata.json"
+# What a scenario hands out -> its key in an entry's `oauth` block
+CREDENTIALS = {
+    "client_id": "clientId",
+    "client_secret": "clientSecret",
+    "private_key_pem": "privateKey",
+    "signing_algorithm": "algorithm",
+    "issuer": "issuer",
+}
+MOST_SIGN_INS = 2  # a person gives up, too
 TYPED = {"add_numbers": {"a": 5, "b": 3}, "valid_tool": {"region": "north"}}
 
 
@@ -43,16 +52,16 @@ class Agreeable:
 
     can_answer = ALL_KINDS
 
-    def __init__(self):
-        self.visits = []
-
     async def responds(self, definition, question):
         if isinstance(question, FormQuestion):
             return Answer("accept", question.defaults)
         return Answer("decline")
 
     async def opens(self, url):
-        self.visits.append(asyncio.ensure_future(asyncio.to_thread(browse, url)))
+        await asyncio.to_thread(browse, url)
+
+    async def grants(self, definition, scopes):
+        return True
 
 
 def browse(url):
@@ -61,11 +70,9 @@ def browse(url):
 
 
 def entry_for(url, scenario, given):
-    oauth = {}
-    if "client_id" in given:
-        oauth["clientId"] = given["client_id"]
-    if "client_secret" in given:
-        oauth["clientSecret"] = given["client_secret"]
+    oauth = {key: given[name] for name, key in CREDENTIALS.items() if name in given}
+    if scenario.startswith("auth/client-credentials"):
+        oauth["grantType"] = "client_credentials"
     if scenario == "auth/basic-cimd":
         oauth["clientMetadataUrl"] = CLIENT_METADATA_URL
     return {"type": "http", "url": url} | ({"oauth": oauth} if oauth else {})
@@ -82,9 +89,21 @@ def calls_for(tools, given):
 
 
 async def use(server, scenario, given):
+    """Presses Start, then Sign in whenever the server's state asks for it."""
     await server.start()
+    for _ in range(MOST_SIGN_INS):
+        try:
+            return await try_everything(server, scenario, given)
+        except DeckError:
+            if not isinstance(server.state, NeedsSignIn):
+                raise
+        await server.sign_in()
+    return await try_everything(server, scenario, given)
+
+
+async def try_everything(server, scenario, given):
     if not isinstance(server.state, Running):
-        raise DeckError(f"The server did not start: {server.state}")
+        raise DeckError(f"The server is not running: {server.state}")
     outcomes = [
         await server.call_tool(name, arguments).wait()
         for name, arguments in calls_for(await server.tools.get(), given)
