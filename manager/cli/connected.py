@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from manager.base.errors import DeckError
 from manager.cli.options import config_option
 
 if TYPE_CHECKING:
+    from manager.base.launch import Transport
     from manager.cli.runner import OnFailure, Work
     from manager.client.connection import Era
+    from manager.workspace.server import Server
+    from manager.workspace.workspace import Workspace
 
 # The specification calls the two eras legacy and modern.
 ERAS: dict[str, "Era"] = {
@@ -37,7 +41,28 @@ class Options:
 
 @dataclass(frozen=True)
 class Target(Options):
-    server_name: str
+    server_name: str  # or a URL
+    headers: tuple[str, ...] = ()
+    transport: "Transport | None" = None
+    ca_file: Path | None = None
+
+    def server_in(self, workspace: "Workspace") -> "Server":
+        from manager.config import answers  # late: `--help` reads no config
+        from manager.config.addresses import define, is_url
+
+        is_listed = any(server.name == self.server_name for server in workspace.servers)
+        if is_url(self.server_name) and not is_listed:
+            definition = define(self.server_name, self.headers, self.transport, self.ca_file)
+            if self.trust:  # no entry exists that `mcp-deck trust` could grant a stored secret to
+                stored = {each.name: answers.USE_STORED for each in answers.withheld(definition)}
+                workspace.context.inputs = {**stored, **self.inputs}
+            return workspace.trial(definition)
+        if self.headers or self.transport or self.ca_file:
+            raise DeckError(
+                "--header, --transport and --ca-file go with a URL that starts with http:// or https://. "
+                'For a named server, set "headers", "type" or "caFile" in its entry.'
+            )
+        return workspace.find(self.server_name)
 
     def run(self, work: "Work", on_failure: "OnFailure | None" = None) -> None:
         """Starts the server, does the work, stops the server and exits with the work's status.
@@ -87,5 +112,27 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def with_target(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds SERVER and the options for starting it, and passes them on as `target`."""
-    return click.argument("server_name", metavar="SERVER")(_passed_as("target", Target, command))
+    """Adds SERVER, a name or a URL, and the options for starting it, and passes them on as `target`."""
+    command = _passed_as("target", Target, command)
+    for add in (
+        click.option(
+            "--ca-file",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            metavar="FILE",
+            help="With a URL: also trust the certificates in this PEM file.",
+        ),
+        click.option(
+            "--transport", type=click.Choice(["http", "sse"]), help="With a URL: use only this transport."
+        ),
+        click.option(
+            "--header",
+            "-H",
+            "headers",
+            multiple=True,
+            metavar='"NAME: VALUE"',
+            help="With a URL as SERVER: send this header. May hold ${env:NAME}, and be repeated.",
+        ),
+        click.argument("server_name", metavar="SERVER"),
+    ):
+        command = add(command)
+    return command

@@ -65,7 +65,7 @@ def command(
             if clear:
                 _clear(store, reader)
             else:
-                query = Query(server_name=server, text=text)
+                query = Query(server_name=server and _filed_under(server), text=text)
                 _print(store, reader, query, needs_problems, follow, as_json)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it on exit
@@ -73,6 +73,14 @@ def command(
         raise DeckError(f"Cannot read {error.filename}: {error.strerror}.") from error
     except KeyboardInterrupt:
         sys.exit(0 if follow else 130)
+
+
+def _filed_under(server: str) -> str:
+    if "://" not in server:
+        return server
+    from manager.config.addresses import is_url, name_of
+
+    return name_of(server) if is_url(server) else server
 
 
 def _print(

@@ -91,13 +91,17 @@ class ServerDefinition:
             return "it runs on another machine"
         return ""
 
+    @property
+    def sign_in_keys(self) -> list[object]:
+        return [self.entry.get(key) for key in _SIGN_IN_KEYS]
+
     def same_launch(self, other: "ServerDefinition") -> bool:
         """Whether starting either would do the same."""
         return self._launch() == other._launch()
 
     def _launch(self) -> tuple[object, ...]:
         process = (self.command, self.args, self.env, self.cwd, self.env_file)
-        remote = (self.url, self.headers, self.ca_file, [self.entry.get(key) for key in _SIGN_IN_KEYS])
+        remote = (self.url, self.headers, self.ca_file, self.sign_in_keys)
         # An input or a named folder that only other entries use decides nothing here.
         written = repr((process, remote))
         inputs = {declared for declared in self.inputs if f"${{input:{declared.id}}}" in written}

@@ -9,6 +9,7 @@ from pathlib import Path
 from manager.base.errors import DeckError
 from manager.base.launch import Launch
 from manager.base.masking import Masker
+from manager.config.addresses import COMMAND_LINE
 from manager.config.answers import Question
 from manager.config.filling import Filling, expand_home, why_unreadable
 from manager.config.model import ServerDefinition, spelled_out
@@ -19,8 +20,9 @@ __all__ = ["Question", "Unanswered", "env_file_path", "resolve", "working_folder
 
 class Unanswered(DeckError):
     def __init__(self, definition: ServerDefinition, questions: tuple[Question, ...]) -> None:
-        where = f"{definition.source.path or definition.source.id}:{definition.line}"
-        lines = [f'{where}: "{definition.name}" cannot start without:']
+        where = f"{definition.source.path or definition.source.id}:{definition.line}: "
+        where = "" if definition.source == COMMAND_LINE else where
+        lines = [f'{where}"{definition.name}" cannot start without:']
         lines += [f"  {question.text}: {_how_to_give(definition, question)}" for question in questions]
         super().__init__("\n".join(map(spelled_out, lines)))
         self.questions = questions
@@ -115,6 +117,8 @@ def _how_to_give(definition: ServerDefinition, question: Question) -> str:
         ways = f"set {question.id} in the environment, or {ways}"
     if question.options and not question.password:
         ways += f" (one of: {', '.join(value for _, value in question.options)})"
-    if question.stored:
+    if question.stored and definition.source == COMMAND_LINE:
+        ways += ". To give it the stored one, pass --trust"
+    elif question.stored:
         ways += f". To give it the stored one, run `mcp-deck trust {shlex.quote(definition.qualified_name)}`"
     return f"{ways}."

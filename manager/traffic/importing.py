@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+import msgspec
+
 from manager.base.masking import Masker
 from manager.traffic.capture import Capture, Run
 from manager.traffic.message import Line, MalformedAnswer, Message, parse
@@ -26,11 +28,12 @@ def captures_of(entries: Iterable[Entry]) -> Iterator[Capture]:
         about = (run, entry.time, STDOUT if kind <= NOTIFICATION else kind)
         rest = (DIRECTIONS.index(entry.direction), name, entry.is_error and kind == EVENT)
         size += len(line) + 1
-        if capture is None or shared != (about, rest) or size > _BYTES_AT_ONCE:
+        if capture is None or shared != (about, rest, entry.extra) or size > _BYTES_AT_ONCE:
             if capture:
                 yield capture
-            shared, size, messages = (about, rest), len(line), []
-            capture = Capture(*about, rest[0], [], messages, *rest[1:])
+            shared, size, messages = (about, rest, entry.extra), len(line), []
+            extra = msgspec.json.encode(entry.extra) if entry.extra else None
+            capture = Capture(*about, rest[0], [], messages, *rest[1:], extra)
         capture.lines.append(line)
         messages.append(_message(line) if kind <= NOTIFICATION else None)
     if capture:

@@ -1,12 +1,14 @@
 """Reading the store."""
 
 import sqlite3
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from manager.traffic.calls import latest_calls, statistics
 from manager.traffic.database import IS_CANCELLED, IS_OPEN_TAP, IS_PROTOCOL, Database
+from manager.traffic.exchange import Exchange, read_exchange
 from manager.traffic.filter import Is
 from manager.traffic.liveness import is_alive
 from manager.traffic.records import (
@@ -50,6 +52,9 @@ _RUNS = """
         id, server_key, server, tap, client, first_record, last_record, started, ended, pid, born, analysed))
     FROM runs WHERE """
 _STRETCH = "SELECT {0} FROM (SELECT * FROM {1} WHERE last >= ?1 ORDER BY last LIMIT 1) WHERE first <= ?1"
+_EXTRAS = """
+    SELECT first, last, data FROM extras WHERE EXISTS (SELECT 1 FROM extras WHERE last >= ?1)
+    AND last IN (SELECT (SELECT min(last) FROM extras WHERE last >= value) FROM json_each(?2))"""
 _VALUES = {
     "server": "SELECT server AS name FROM runs ORDER BY id DESC",
     "client": "SELECT client AS name FROM runs ORDER BY id DESC",
@@ -95,6 +100,14 @@ class Reader:
         """The masked JSON that was recorded beside the line."""
         rows = self._session.rows(_STRETCH.format("data", "extras"), (record_id,))
         return rows[0][0] if rows else None
+
+    def exchanges(self, ids: Sequence[int]) -> dict[int, Exchange]:
+        """Of those among the ascending ids that went over HTTP."""
+        found: dict[int, Exchange] = {}
+        for first, last, data in self._session.rows(_EXTRAS, (ids[0], as_json(ids))) if ids else ():
+            if exchange := read_exchange(data):
+                found |= dict.fromkeys(ids[bisect_left(ids, first) : bisect_right(ids, last)], exchange)
+        return found
 
     def partner(self, record_id: int) -> Record | None:
         """A request's response, or a response's request."""

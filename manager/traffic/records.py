@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from manager.traffic.exchange import Exchange
+
 Kind = Literal["request", "response", "notification", "stderr", "stdout", "event"]
 Direction = Literal["to_server", "from_server"]
 
@@ -61,6 +63,7 @@ class Entry(msgspec.Struct, gc=False):
     run: int = 0
     client: str | None = None
     is_error: bool = False
+    extra: Exchange | msgspec.UnsetType | None = msgspec.UNSET  # only a remote server's records have it
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,11 @@ class _Compiler:
                 return _among("kind", _codes(KINDS, value))
             case "dir":
                 return _among("direction", _codes(DIRECTIONS, value))
+            case "status":
+                test = self._named("json_extract(CAST(data AS TEXT), '$.status')", value)
+                stretch = f"SELECT first <= records.id AND {test} FROM extras WHERE last >= records.id"
+                self.reads_text = True
+                return _Term(f"coalesce(({stretch} ORDER BY last LIMIT 1), 0)")
             case "tool":
                 test = f"(tool != '' AND {self._named('tool', value)})"
                 return _Term(_of_exchange(test), test, f"NOT {test}")

@@ -17,6 +17,7 @@ from manager.base.errors import ConfigError, DeckError
 from manager.base.limits import MAX_MESSAGE_BYTES
 from manager.base.masking import Masker
 from manager.base.text import size
+from manager.traffic.exchange import read_exchange
 from manager.traffic.records import Entry, Query
 from manager.traffic.store import FILE_NAME, TrafficStore
 
@@ -115,8 +116,9 @@ def _exported(reader: "Reader", ids: Sequence[int]) -> Iterator[list[Exported]]:
                 ids = held
                 continue
         batch = [Exported(*msgspec.structs.astuple(entry)) for entry in entries]
+        exchanges = reader.exchanges(ids[: len(batch)])
         for record_id, entry in zip(ids, batch, strict=False):
-            entry.id = record_id
+            entry.id, entry.extra = record_id, exchanges.get(record_id, msgspec.UNSET)
         paired = {entry.id: entry for entry in batch if entry.kind in ("request", "response")}
         for record in reader.records(paired) if paired else ():
             paired[record.id].seconds = record.seconds
@@ -125,6 +127,10 @@ def _exported(reader: "Reader", ids: Sequence[int]) -> Iterator[list[Exported]]:
 
 
 def _mask(batch: list[Exported], masker: Masker) -> None:
+    for shared, entries in itertools.groupby(batch, lambda entry: entry.extra):
+        if shared and (hidden := masker.mask_bytes(data := msgspec.json.encode(shared))) is not data:
+            for entry in entries:
+                entry.extra = read_exchange(hidden)
     names = {name for entry in batch for name in (entry.server, entry.method, entry.client) if name}
     together = "\n".join([*names, *(entry.text for entry in batch)])
     if masker.mask(together) == together:

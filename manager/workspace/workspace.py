@@ -93,7 +93,7 @@ class Workspace:
         return next(server for server in self.servers if server.key == key)
 
     def trial(self, definition: ServerDefinition) -> Server:
-        """An unlisted server, for trying an entry before it is saved."""
+        """An unlisted server, for a URL or for trying an entry before it is saved."""
         self._trials.append(Server(definition, self.context))
         return self._trials[-1]
 

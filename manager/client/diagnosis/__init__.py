@@ -7,6 +7,7 @@ from manager.base.text import duration
 from manager.client.connection import ServerExited
 from manager.client.diagnosis.case import Case
 from manager.client.diagnosis.model import Diagnosis
+from manager.client.remote.failures import Answered, NetworkFailure
 
 __all__ = ["Case", "Diagnosis", "diagnose"]
 
@@ -22,8 +23,18 @@ def diagnose(error: DeckError, case: Case, *, answered: bool) -> Diagnosis:
         brief = status.signal or f"exit {status.code}"
         plain = Diagnosis(brief, summary, f"The server {summary}", case.output)
     else:
-        summary = "the connection was ended" if answered else "it did not start"
+        summary = (
+            "the connection was ended"
+            if answered
+            else "it did not start"
+            if case.launch.transport == "stdio"
+            else "it did not connect"
+        )
         plain = Diagnosis("", summary, str(error), case.output)
+    if isinstance(error, Answered | NetworkFailure):
+        from manager.client.diagnosis import remote
+
+        return case.masked(remote.explain(plain, error, case))
     if answered:  # the rules know failed starts, and would misread what a working server has logged
         return case.masked(replace(plain, evidence=case.stderr or case.stdout))
 

@@ -51,7 +51,10 @@ class Rule:
     warning: bool = False  # tells even if another exception follows it
 
 
-def first_match(rules: Iterable[Rule], plain: Diagnosis, case: Case) -> Diagnosis | None:
+def first_match(
+    rules: Iterable[Rule], plain: Diagnosis, case: Case, known: Mapping[str, str] = {}
+) -> Diagnosis | None:
+    """`known` holds more values for the templates."""
     lines = [printable(line[:_READ_LENGTH]) for line in case.output]
     # What came before the last exception was survived.
     fatal = max((at for at, line in enumerate(lines) if _EXCEPTION.match(line)), default=0)
@@ -60,12 +63,12 @@ def first_match(rules: Iterable[Rule], plain: Diagnosis, case: Case) -> Diagnosi
             continue
         for at in reversed(range(0 if rule.warning else fatal, len(lines))):
             if match := re.search(rule.pattern, lines[at]):
-                return _apply(rule, match, at, plain, case)
+                return _apply(rule, {**known, **match.groupdict("")}, at, plain, case)
     return None
 
 
-def _apply(rule: Rule, match: re.Match[str], at: int, plain: Diagnosis, case: Case) -> Diagnosis:
-    values = {"program": str(case.program or case.launch.command), **match.groupdict("")}
+def _apply(rule: Rule, found: Mapping[str, str], at: int, plain: Diagnosis, case: Case) -> Diagnosis:
+    values = {"program": str(case.program or case.launch.command), **found}
     fix = rule.by_launcher.get(launcher(case), rule.fix) if rule.by_launcher else rule.fix
     cause, advice, command, alternative = (_Template().format(text, **values) for text in (rule.cause, *fix))
     first = max(at - LINES_BEFORE, 0)

@@ -12,12 +12,12 @@ from manager.client.diagnosis.rules import HINTS, WAITING
 PATIENCE_SECONDS = 15
 CERTAIN_AFTER_QUIET_SECONDS = 3  # a server may serve HTTP and, a moment later, stdio too
 _DOWNLOAD = re.compile(r"(?i)download|pulling|fetching|resolving|building|will be installed|: waiting$")
-_SUMMARY = "it has not answered"
+_SUMMARY, _CAUSE = "it has not answered", "The server has not answered yet"
 
 
 def suspect(case: Case, waited: float, quiet: float) -> Diagnosis | None:
     """`quiet` is the time since its output last changed."""
-    if found := first_match(WAITING, _silent(case), case):
+    if case.launch.transport == "stdio" and (found := first_match(WAITING, _silent(case), case)):
         return case.masked(replace(found, certain=quiet >= CERTAIN_AFTER_QUIET_SECONDS))
     if waited < PATIENCE_SECONDS or _is_downloading(case):
         return None
@@ -44,11 +44,19 @@ def _is_downloading(case: Case) -> bool:
 
 
 def _silent(case: Case) -> Diagnosis:
+    if case.launch.transport != "stdio":
+        advice = (
+            "The traffic shows which request waits. Check the URL, and the server's log for that request."
+        )
+        other = "A gateway that buffers responses holds back an event stream: turn its buffering off."
+        return Diagnosis(
+            "no answer", _SUMMARY, _CAUSE, kind="no-answer", advice=advice, alternative=other, certain=False
+        )
     printed = "" if case.output else "It has printed nothing. "
     return Diagnosis(
         "no answer",
         _SUMMARY,
-        "The server has not answered yet",
+        _CAUSE,
         case.output,
         kind="no-answer",
         advice=f"{printed}Run its command in a terminal to see what it waits for.",

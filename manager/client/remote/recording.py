@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from manager.base.masking import Masker
-from manager.client.remote.redaction import redact_body, redact_headers, redact_url
+from manager.client.remote.redaction import SHOWN_BODY_BYTES, redact_body, redact_headers, redact_url
 from manager.traffic.exchange import Exchange
 from manager.traffic.recorder import Recorder
 
@@ -37,11 +37,12 @@ def record_exchange(
     with suppress(RuntimeError):  # a streamed body is not kept
         is_message = b'"jsonrpc"' in request.content[:200]  # where `code` is a tool's own argument
         exchange.request_body = redact_body(request.content, masker, is_refusal=is_message)
+        exchange.is_cut = len(request.content) > SHOWN_BODY_BYTES
     exchange.response_body = redact_body(body or b"", masker, is_refusal=(exchange.status or 0) >= 400)
     if error and error is not True:
         exchange.error = masker.mask(str(error) or type(error).__name__)
     outcome = exchange.status_line or exchange.error or "no answer"
-    detail = f"{exchange.method} {exchange.url}: {outcome}"
+    detail = f"{outcome.rstrip('.')}: {exchange.method} {exchange.url}"
     recorder.event(name, detail, error=bool(error), extra=msgspec.json.encode(exchange))
 
 

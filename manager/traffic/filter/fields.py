@@ -39,6 +39,7 @@ FIELDS = {
     "client": Spec(("client:claude*",), "The client's name", is_stored=True),
     "run": Spec(("run:12",), "One run of a server, by its number"),
     "dir": Spec(("dir:to_server",), "The direction", choices=("to_server", "from_server")),
+    "status": Spec(("status:404", "status:5xx"), "The HTTP status"),
     "ms": Spec(("ms:>100", "ms:>2s"), "How long a request took", units=_MILLISECONDS, usual_op=">="),
     "size": Spec(("size:>1mb", "size:<200"), "The line's size", units=_BYTES | _BINARY_BYTES, usual_op=">="),
     "since": Spec(("since:5m", "since:2h"), "No older than this", units=_SECONDS, usual_op="<="),

@@ -9,7 +9,7 @@ from manager.traffic.filter.nodes import Compare, Field, Is, Node
 
 _QUANTITY = re.compile(r"(<=|>=|<|>|=)?\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*([a-z]*)")
 _MEANT = {"direction": "dir", "duration": "ms"}
-_ORDINARY = {"too", "find", "bind", "side", "site", "serve", "bool", "pool", "took"}  # not slips
+_ORDINARY = {"too", "find", "bind", "side", "site", "serve", "bool", "pool", "took", "states"}  # not slips
 
 
 class FilterError(DeckError):
@@ -39,6 +39,10 @@ def field_term(name: str, value: str, position: int, length: int) -> Node:
         if choice is None:
             raise FilterError(f"{name}: takes {_listed(list(spec.choices))}.", position, length)
         return Is(choice) if name == "is" else Field(name, choice)
+    if name == "status":
+        if not re.fullmatch(r"[1-5](?:[0-9]{2}|xx|[0-9]?\*)|\*", word):
+            raise FilterError(f"status: takes an HTTP status, as in {examples}.", position, length)
+        return Field(name, word.replace("xx", "*"))
     if name == "run":
         if not re.fullmatch("[0-9]{1,18}", value):
             raise FilterError(f"run: takes a run's number, as in {examples}.", position, length)

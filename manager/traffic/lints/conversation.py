@@ -55,6 +55,7 @@ class Conversation:
         self, check: Callable[[Answer], Iterable[Problem]], on_new_tools: Callable[[], None]
     ) -> None:
         self.is_whole = False  # no line is missing, from the start on
+        self.is_remote = False
         self._check = check
         self._on_new_tools = on_new_tools
         self._revision = ""
@@ -121,6 +122,10 @@ class Conversation:
                     )
 
     def stray(self, record_id: int, direction: int, text: bytes) -> Iterator[Problem]:
+        if self.is_remote:
+            if said := one_line(text[:400].decode(errors="replace"), 80):  # an empty event primes a stream
+                yield problem("stream", record_id, what=f'"{said}"')
+            return
         self._stray_lines += 1
         if self._stray_lines <= MOST_STRAY_LINES:
             said = one_line(text[:400].decode(errors="replace"), 80)
@@ -154,9 +159,15 @@ class Conversation:
         was_used = (
             not is_stateless and method != "initialize" and (key in self._answered or key in self._waiting)
         )
+        if self.is_remote:
+            # A request that HTTP refused is sent again as it was. A server's ids begin anew with each
+            # session, and one that keeps no session has a new one for each request.
+            if method == "initialize":
+                self._waiting = {each: asked for each, asked in self._waiting.items() if each[0] == TO_SERVER}
+            is_open, was_used = is_open and direction == FROM_SERVER, False
         if (is_open or was_used) and MASK not in str(rpc_id):
             yield problem("reused-id", request.record_id, direction, id=_spelled(rpc_id))
-        if is_stateless and not is_open:
+        if (is_stateless or self.is_remote) and not is_open:
             self._waiting.pop(key, None)
         self._waiting.setdefault(key, []).append(request)
         if direction == TO_SERVER:

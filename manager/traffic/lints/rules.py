@@ -23,6 +23,11 @@ _OWN_ID = "Answer each request once, with its id unchanged in value and type. Ne
 
 RULES = {
     "stdout": Rule("not-mcp", "The server printed {what} on stdout, which is not MCP.", _TO_STDERR),
+    "stream": Rule(
+        "not-mcp",
+        "The server sent {what}, which is not MCP.",
+        "Put one JSON-RPC message in each event's data. To keep a stream open, send a comment line.",
+    ),
     "stdout-flood": Rule(
         "not-mcp",
         "The server printed over {most:,} lines on stdout that are not MCP; the rest are not marked.",

@@ -59,6 +59,11 @@ ROW_ACTIONS = (
         needs_own_store=True,
     ),
     DockAction(
+        "Copy as curl",
+        lambda dock: dock.commands.copy_as_curl(),
+        enabled=lambda dock: dock.commands.can_copy_as_curl,
+    ),
+    DockAction(
         "Pin",
         lambda dock: dock.commands.toggle_pin(),
         ("Ctrl+B",),

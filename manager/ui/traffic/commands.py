@@ -51,6 +51,11 @@ class Commands:
         return record is not None and self.can_resend and record.method == "tools/call"
 
     @property
+    def can_copy_as_curl(self) -> bool:
+        record = self._dock.record
+        return record is not None and self._dock.went_over_http(record)
+
+    @property
     def is_pinned(self) -> bool:
         return self._dock.record is not None and self._dock.record.is_pinned
 
@@ -78,6 +83,10 @@ class Commands:
         else:
             spans = [(ids[span[0]], ids[span[-1]]) for span in dock.table.selected_rows()]
             self._worker.start(partial(jobs.rows_as_text, dock.query, spans), _to_clipboard)
+
+    def copy_as_curl(self) -> None:
+        if record := self._dock.record:
+            spawn(self._copy_as_curl(record))
 
     def step_run(self, way: int) -> None:
         """Among the runs of the selected row's server, or else of the current server."""
@@ -123,6 +132,9 @@ class Commands:
         chosen = await asyncio.to_thread(array, "q", (record_id for record_id in ids))
         await sharing.export(self._dock, self._store, chosen, self._dock.maskers())
 
+    async def _copy_as_curl(self, record: Record) -> None:
+        _to_clipboard([await asyncio.to_thread(_curl, self._store, record)])
+
     async def _clear(self) -> None:
         what = "This erases the recorded traffic of every server, whatever the filter. Pinned records stay."
         dialog = Dialog(self._dock, "Clear all traffic?", widgets.label(what, wrap=True), accept="Clear")
@@ -157,6 +169,13 @@ def _read_request(store: TrafficStore, record: Record) -> tuple[Record, bytes]:
         if request := reader.related(record.id).request:
             return request, reader.text(request.id)
     raise DeckError("That request is no longer in the traffic.")
+
+
+def _curl(store: TrafficStore, record: Record) -> str:
+    from manager.traffic.curl import curl_for  # late, as above
+
+    with closing(store.reader()) as reader:
+        return curl_for(reader, record)
 
 
 def _title(record: Record) -> str:

@@ -10,10 +10,12 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QStackedWidget, QTabBar, QWidget
 
 from manager.base import text
+from manager.traffic import exchange as http
 from manager.traffic.reader import Reader
 from manager.traffic.records import Problem, Record, Related
 from manager.ui import theme, widgets
 from manager.ui.traffic.cells import Column, cells_of, origin
+from manager.ui.traffic.http_line import HttpLine
 from manager.ui.traffic.notes import Notes
 from manager.ui.traffic.worker import Worker
 from manager.ui.viewers.json_view import JsonView
@@ -22,7 +24,7 @@ from manager.ui.viewers.text_view import TextView
 SIDE_BY_SIDE_WIDTH = 560
 STACKED_HEIGHT = 400
 
-_Loaded = tuple[Record, bytes]
+_Loaded = tuple[Record, bytes, http.Exchange | None]
 _PAIR = ("request", "response")
 _TITLES = {"stdout": "stdout, not MCP", "stderr": "stderr"}
 _JSON_KINDS = (*_PAIR, "notification")
@@ -53,7 +55,7 @@ def _load(record_id: int, reader: Reader) -> Iterator[_Loaded | _Exchange | None
                 for side in sides:
                     if side.id not in loaded:
                         loaded.add(side.id)
-                        yield side, reader.text(side.id)
+                        yield side, reader.text(side.id), http.read_exchange(reader.extra(side.id))
                 if exchange != (latest := _Exchange(record, related, problems, waited)):
                     yield (exchange := latest)
         yield None
@@ -80,22 +82,31 @@ class Side(QWidget):
         super().__init__()
         self.heading = widgets.ElidedLabel(font=theme.font(12))
         self.json, self.text = JsonView(), TextView()
+        self.http = HttpLine()
+        self.http.toggled.connect(lambda: self.set_raw(self._raw))
+        self.headers = TextView()
         self.body = QStackedWidget()
         self.body.addWidget(self.json)
         self.body.addWidget(self.text)
+        self.body.addWidget(self.headers)
+        self.content = QWidget()
+        self.content.setLayout(widgets.column(self.http, self.body, spacing=0))
         self._loaded: _Loaded | None = None
         self._raw = False
         self._filled: set[QWidget] = set()
         self.heading_line = widgets.row(self.heading, widgets.STRETCH, margins=(12, 0, 8, 0), spacing=4)
         heading = widgets.panel(self.heading_line, "bar")
         heading.setFixedHeight(25)
-        self.setLayout(widgets.column(heading, self.body, spacing=0))
+        self.setLayout(widgets.column(heading, self.content, spacing=0))
 
     def wait(self, kind: str, reason: str) -> None:
         self._loaded = None
         self._filled.clear()
         self.json.clear()
         self.text.clear()
+        self.headers.clear()
+        self.http.hide()
+        self.headers.setAccessibleName(f"{_title(kind)}, HTTP")
         self.json.setAccessibleName(_title(kind))
         self.text.setAccessibleName(f"{_title(kind)}, raw")
         self.explain(kind, reason)
@@ -104,8 +115,10 @@ class Side(QWidget):
         if not self._loaded:
             self._head("dim", _title(kind), reason)
 
-    def show_record(self, record: Record, data: bytes) -> None:
-        self._loaded = record, data
+    def show_record(self, record: Record, data: bytes, exchange: http.Exchange | None) -> None:
+        self._loaded = record, data, exchange
+        if exchange:
+            self.http.show_exchange(record, exchange)
         cells = cells_of(record)
         took = text.duration(record.seconds) if record.kind == "response" and record.seconds else ""
         subject = {"response": cells.texts[Column.SUMMARY], "stdout": "", "stderr": ""}.get(
@@ -119,11 +132,15 @@ class Side(QWidget):
     def set_raw(self, raw: bool) -> None:
         self._raw = raw
         if self._loaded:
-            record, data = self._loaded
+            record, data, exchange = self._loaded
             view = self.json if record.kind in _JSON_KINDS and not raw else self.text
+            if exchange and (record.kind == "event" or self.http.is_open):
+                view = self.headers
+                whole = http.as_text(exchange, request=record.kind != "response" or exchange.method == "GET")
+                data = whole.encode(errors="replace")
             if view not in self._filled:
                 self._filled.add(view)
-                (self.json.set_json if view is self.json else self.text.set_text)(data)
+                (view.set_json if isinstance(view, JsonView) else view.set_text)(data)
             self.body.setCurrentWidget(view)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -157,6 +174,7 @@ class Detail(QWidget):
         self.resend = widgets.button("Edit and resend", kind="link")
         self.open_in_form = widgets.button("Open in the form", kind="link")
         self.sides[0].heading_line.addWidget(self.open_in_form)
+        self.copy_as_curl = self.sides[0].http.add_link("Copy as curl")
         self.notes = Notes()
         line = (self.tabs, self._subject, widgets.STRETCH, self.raw, self.resend)
         bar = widgets.panel(widgets.row(*line, margins=(12, 0, 8, 0), spacing=4), "underlined")
@@ -218,5 +236,5 @@ class Detail(QWidget):
         self.raw.setVisible(self._is_json)
         for number, side in enumerate(self.sides):
             is_open = not tabbed or number == self.tabs.currentIndex()
-            side.body.setVisible(is_open)
+            side.content.setVisible(is_open)
             self._box.setStretchFactor(side, is_open)

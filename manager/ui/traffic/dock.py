@@ -85,6 +85,9 @@ class TrafficDock(QWidget):
         cells = self.model.cells(range(row, row + 1))[0] if spans else None
         return cells.record if cells else None
 
+    def went_over_http(self, record: Record) -> bool:
+        return self._reader.extra(record.id) is not None
+
     def set_server(self, key: str | None, name: str) -> None:
         """The server that "This server" and the stderr log mean."""
         if (key, name) != (self.server_key, self._server_name):
@@ -216,6 +219,7 @@ class TrafficDock(QWidget):
         detail = Detail(self._loader)
         detail.related_changed.connect(self.table.set_related)
         detail.notes.record_asked.connect(self.show_record)
+        detail.copy_as_curl.clicked.connect(lambda: self.commands.copy_as_curl())
         detail.resend.clicked.connect(lambda: self.commands.resend())
         detail.open_in_form.clicked.connect(lambda: self.commands.open_in_form())
         self._aside.addWidget(detail)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from manager.traffic.exchange import read_exchange
 from manager.traffic.lints.conversation import Conversation
 from manager.traffic.reader import Reader
 from manager.traffic.records import DIRECTIONS, FROM_SERVER, TO_SERVER, Problem, Query, Record, RunInfo
@@ -44,6 +45,8 @@ class Follower:
 
     def _line(self, record: Record) -> None:
         direction = DIRECTIONS.index(record.direction)
+        if self._came_with_a_refusal(record):
+            return
         self._last_lines[direction] = record.id
         may_be_cut = direction in self._after_gap
         self._after_gap.discard(direction)
@@ -55,6 +58,16 @@ class Follower:
             self.found += self._conversation.line(record.id, record.time, direction, text)
         else:  # dropped meanwhile
             self.lost_lines()
+
+    def _came_with_a_refusal(self, record: Record) -> bool:
+        """The body of an HTTP error need not be an answer: it may have any id, or none."""
+        conversation = self._conversation
+        if not self._last_lines:
+            conversation.is_remote = self._reader.extra(record.id) is not None
+        if not conversation.is_remote or record.direction != "from_server" or record.method:
+            return False
+        exchange = read_exchange(self._reader.extra(record.id))
+        return bool(exchange and (exchange.status or 0) >= 400)
 
     def _event(self, record: Record, run: RunInfo) -> None:
         match record.method:
