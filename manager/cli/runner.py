@@ -69,7 +69,7 @@ async def _run(options: Options, work: Job) -> int:
 async def _start_and_work(
     workspace: Workspace, target: Target, work: Work, on_failure: OnFailure | None
 ) -> int:
-    server = workspace.find(target.server_name)
+    server = target.server_in(workspace)
     deadline = deadline_of(target)
     if on_failure is None:
         await start(server, target)

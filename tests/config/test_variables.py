@@ -90,7 +90,7 @@ def test_an_unset_variable_in_a_header_is_named_and_never_sent(client, text):
     if questions := asked(definition):
         assert [question.id for question in questions] == ["UNSET"]
     else:
-        assert launch(definition).headers == {"X": "Bearer "}
+        assert launch(definition).headers == {"X": "Bearer"}
         assert "UNSET" in launch(definition).notes[0]
 
 

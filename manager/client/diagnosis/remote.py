@@ -20,11 +20,10 @@ _TELLING_HEADERS = ("content-type", "location", "www-authenticate", "retry-after
 
 def explain(plain: Diagnosis, error: Answered | NetworkFailure, case: Case) -> Diagnosis:
     if isinstance(error, Answered):
-        url, rules, brief = str(error.request.url), ANSWERS, f"HTTP {error.status}"
+        url, brief = str(error.request.url), "not MCP" if error.status < 300 else f"HTTP {error.status}"
         lines, wait = _answer(error, case), error.response.headers.get("retry-after", "")
-        brief = "not MCP" if error.status < 300 else brief
     else:
-        url, rules, brief = error.url, NETWORK, "no connection"
+        url, brief = error.url, "no connection"
         lines, wait = _failure(error, case), ""
     shown = redact_url(url, case.masker)
     base, mark, query = shown.partition("?")
@@ -36,6 +35,7 @@ def explain(plain: Diagnosis, error: Answered | NetworkFailure, case: Case) -> D
         "when": _when(wait),
     }
     plain = replace(plain, brief=brief, evidence=lines)
+    rules = ANSWERS if isinstance(error, Answered) else NETWORK
     found = first_match(rules, plain, replace(case, stdout=(), stderr=lines), values)
     if not found:
         return plain

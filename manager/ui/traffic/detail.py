@@ -92,7 +92,7 @@ class Side(QWidget):
         self.content = QWidget()
         self.content.setLayout(widgets.column(self.http, self.body, spacing=0))
         self._loaded: _Loaded | None = None
-        self._raw = False
+        self._raw: bool = False
         self._filled: set[QWidget] = set()
         self.heading_line = widgets.row(self.heading, widgets.STRETCH, margins=(12, 0, 8, 0), spacing=4)
         heading = widgets.panel(self.heading_line, "bar")
