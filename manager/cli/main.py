@@ -26,6 +26,8 @@ COMMANDS = {
     "tap": "tap_command",
     "watch": "watch",
     "trust": "trust",
+    "login": "login",
+    "logout": "logout",
     "add": "add",
     "remove": "remove",
     "check": "check",

@@ -2,20 +2,24 @@
 
 import asyncio
 import gc
+import shlex
 import signal
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from manager.base import keychain
 from manager.base.errors import DeckError, ServerError
 from manager.cli.connected import ERAS, Options, Target
 from manager.cli.output import warn
-from manager.cli.script import Script
+from manager.cli.script import NOT_KEPT, Script, wants_login
 from manager.client.diagnosis import Diagnosis
+from manager.client.remote.sign_in.errors import SignInNeeded
 from manager.workspace.context import Context
+from manager.workspace.presets import may_sign_in
 from manager.workspace.server import Server
-from manager.workspace.states import Failed
+from manager.workspace.states import Failed, NeedsSignIn
 from manager.workspace.workspace import Workspace
 
 START_SECONDS = 120
@@ -89,6 +93,30 @@ async def start(server: Server, options: Options) -> None:
         raise ServerError(f"{server.name}{late}: {diagnosis}")
 
 
+async def sign_in(server: Server, options: Options) -> None:
+    """Also starts the server. The wait for the browser has a limit of its own."""
+    signing = asyncio.ensure_future(server.sign_in(ERAS[options.protocol] if options.protocol else None))
+    try:
+        async with asyncio.timeout(options.timeout):
+            while not signing.done() and not server.run:
+                await asyncio.wait([signing], timeout=SUSPECT_EVERY_SECONDS)
+        await asyncio.wait_for(signing, options.timeout or START_SECONDS)
+    except TimeoutError:
+        raise ServerError(f"The sign-in to {server.name} did not end in time.") from None
+    finally:
+        signing.cancel()
+
+
+def require_running(server: Server) -> None:
+    """Raises why it is not, if that is known."""
+    if isinstance(server.state, Failed):
+        raise ServerError(f"{server.name}: {server.state.diagnosis}") from None
+    if isinstance(server.state, NeedsSignIn):
+        how = f"Sign in with `mcp-deck login {shlex.quote(server.name)}`."
+        lines = [f"{server.name} needs a sign-in. {server.state.reason}", how]
+        raise SignInNeeded("\n".join(lines if keychain.is_persistent() else [*lines, NOT_KEPT])) from None
+
+
 @asynccontextmanager
 async def bounded(server: Server, options: Options, deadline: float | None) -> AsyncIterator[None]:
     """Ends work on a server at the deadline, and gives its errors their cause and their masks."""
@@ -99,8 +127,7 @@ async def bounded(server: Server, options: Options, deadline: float | None) -> A
         lines = [f"{server.name} did not answer within {options.timeout:g} s.", *server.stderr_tail()]
         raise ServerError("\n  ".join(lines)) from None
     except ServerError:
-        if isinstance(server.state, Failed):
-            raise ServerError(f"{server.name}: {server.state.diagnosis}") from None
+        require_running(server)
         raise
     except DeckError as error:
         error.args = (server.masker.mask(str(error)),)
@@ -109,6 +136,8 @@ async def bounded(server: Server, options: Options, deadline: float | None) -> A
 
 async def _start(server: Server, options: Options, *, patient: bool) -> Diagnosis | None:
     """None once it runs. Unless `patient`, gives up as soon as it is plain that it never will."""
+    if wants_login() and may_sign_in(server.definition) and not server.run:
+        await sign_in(server, options)
     starting = asyncio.ensure_future(server.start(ERAS[options.protocol] if options.protocol else None))
     seconds = options.timeout or START_SECONDS
     deadline = time.monotonic() + seconds
@@ -122,6 +151,7 @@ async def _start(server: Server, options: Options, *, patient: bool) -> Diagnosi
             starting.result()
             if isinstance(server.state, Failed):
                 return server.state.diagnosis
+            require_running(server)
             for note in server.run.launch.notes if server.run else ():
                 warn(note)
             return None

@@ -1,6 +1,8 @@
 """The stand-in for the person while a command runs."""
 
+import os
 import sys
+import threading
 from collections.abc import Mapping
 
 from manager.base.errors import DeckError
@@ -14,6 +16,16 @@ from manager.config.resolve import Question, Unanswered
 from manager.config.trust import UntrustedError
 from manager.schema.arguments import parse_assignments
 from manager.schema.validation import find_problems
+
+LOGIN_VARIABLE = "MCP_DECK_LOGIN"
+NOT_KEPT = (
+    "This system has no keychain, so a sign-in lasts only as long as its command. "
+    f"With {LOGIN_VARIABLE}=1 in its environment, any command signs in first."
+)
+
+
+def wants_login() -> bool:
+    return os.environ.get(LOGIN_VARIABLE, "") not in ("", "0")
 
 
 class Script:
@@ -60,6 +72,22 @@ class Script:
         warn("\n  ".join([f"{server} asks: {one_line(question.message, 500)}", *faults]))
         warn(f"Cancelled. To answer, {way}.")
         return Answer("cancel")
+
+    async def opens(self, url: str) -> None:
+        import webbrowser
+
+        warn(f"Waiting for your browser. If no page opens, go to:\n  {url}")
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()  # some browsers block
+
+    async def grants(self, definition: ServerDefinition, scopes: tuple[str, ...]) -> bool:
+        if wants_login():
+            return True
+        if self._terminal:
+            message = f"Sign in again in the browser, to add the scopes {one_line(' '.join(scopes), 600)}?"
+            answer = await self._terminal.ask(definition.name, FormQuestion(message, {}))
+            return answer.action == "accept"
+        warn("To grant more scopes, name all that you need: mcp-deck login SERVER --scope SCOPE...")
+        return False
 
     async def trusts(self, definition: ServerDefinition) -> bool:
         if not self._options.trust:

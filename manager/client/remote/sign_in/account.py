@@ -30,7 +30,7 @@ from manager.client.remote.sign_in.errors import SignInCalledOff, SignInFailed, 
 from manager.client.remote.sign_in.exchanges import Exchanges
 from manager.client.remote.sign_in.explaining import explain, why_needed
 from manager.client.remote.sign_in.preset import CLIENT_CREDENTIALS, SECRET_FIELDS, SignInLaunch
-from manager.client.remote.sign_in.settings import check, settings_for
+from manager.client.remote.sign_in.settings import settings_for
 from manager.client.remote.sign_in.store import Store
 from manager.client.remote.sign_in.vault import Vault
 from manager.traffic.recorder import Recorder
@@ -153,7 +153,6 @@ class Account(httpx2.Auth):
         preset = self._preset
         async with self._binding:
             if self._settings is None:
-                check(preset)
                 pinned = await asyncio.to_thread(self._vault.get, self._pin) if preset.client_id else None
                 self._settings = settings_for(preset, preset.issuer or pinned or "")
             if discover and preset.client_id and not self._settings.client:

@@ -15,9 +15,8 @@ from manager.client.remote.recording import record_exchange
 from manager.traffic.recorder import Recorder
 
 MOST_BODY_BYTES = 256 * 1024  # the SDK reads no more
-_SECRETS = frozenset(
-    ["access_token", "refresh_token", "id_token", "registration_access_token", "token", "code", "code_verifier", "client_secret", "client_assertion"]
-)
+_TOKENS = {"access_token", "refresh_token", "id_token", "registration_access_token", "token"}
+_SECRETS = {*_TOKENS, "code", "code_verifier", "client_secret", "client_assertion"}
 
 
 def hide_secrets(masker: Masker, document: object) -> None:
@@ -64,9 +63,9 @@ class Exchanges(httpx2.AsyncBaseTransport):
             record_exchange(self._recorder, self._masker, name, request, response, body, error, seconds)
 
         try:
-            async with await asyncio.to_thread(new_client, self._launch) as client:
-                async with aclosing(await client.send(request, stream=True)) as response:
-                    body = b"" if step == "challenge" else await _start_of(response)  # that may be a stream
+            client = await asyncio.to_thread(new_client, self._launch)
+            async with client, aclosing(await client.send(request, stream=True)) as response:
+                body = b"" if step == "challenge" else await _start_of(response)  # that may be a stream
         except Exception as error:
             record(error)
             raise

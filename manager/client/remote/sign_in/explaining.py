@@ -11,7 +11,7 @@ _KNOWN = {
     "resource_mismatch": ("resource metadata", "Its `resource` is neither the server's URL nor its origin"),
     "issuer_not_listed": (
         "resource metadata",
-        "It no longer lists the issuer that the pre-set client was used with. If that is meant, sign out first",
+        "It no longer lists the pre-set client's issuer. If that is meant, sign out first",
     ),
     "pkce_not_advertised": ("server metadata", "`code_challenge_methods_supported` does not list S256"),
     "no_authorization_endpoint": ("server metadata", ""),

@@ -25,6 +25,17 @@ class Preset:
     def given(self) -> dict[str, str]:
         return {name: value for name, value in vars(self).items() if value}
 
+    @property
+    def fault(self) -> str:
+        has_proof = self.client_secret or self.private_key
+        if self.grant not in ("", BROWSER, CLIENT_CREDENTIALS):
+            return f'The grant must be {BROWSER} or {CLIENT_CREDENTIALS}, not "{self.grant}".'
+        if has_proof and not self.client_id:
+            return "A client secret or private key needs its client ID."
+        if self.grant == CLIENT_CREDENTIALS and not has_proof:
+            return "Client credentials need a client ID, and its secret or private key."
+        return ""
+
     def over(self, other: "Preset") -> "Preset":
         """One client's secret never goes with another's ID, nor to an issuer that was named apart from it."""
         if self.client_id and other.client_id and self.client_id != other.client_id:

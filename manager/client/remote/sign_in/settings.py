@@ -6,25 +6,17 @@ import time
 from mcp.client.oauth import AssertionProvider, RegisteredClient, ServerSettings, client_credentials
 
 from manager.base.errors import DeckError
-from manager.client.remote.sign_in.preset import BROWSER, CLIENT_CREDENTIALS, Preset
+from manager.client.remote.sign_in.preset import CLIENT_CREDENTIALS, Preset
 
 # A client that was registered by hand needs an address that can be typed in beforehand. Port 0 is a free one.
 FIXED_REDIRECT = "http://127.0.0.1:0/callback"
 ASSERTION_SECONDS = 300
 
 
-def check(preset: Preset) -> None:
-    has_proof = preset.client_secret or preset.private_key
-    if preset.grant not in ("", BROWSER, CLIENT_CREDENTIALS):
-        raise DeckError(f'The grant must be {BROWSER} or {CLIENT_CREDENTIALS}, not "{preset.grant}".')
-    if has_proof and not preset.client_id:
-        raise DeckError("A client secret or private key needs its client ID.")
-    if preset.grant == CLIENT_CREDENTIALS and not has_proof:
-        raise DeckError("Client credentials need a client ID, and its secret or private key.")
-
-
 def settings_for(preset: Preset, issuer: str) -> ServerSettings:
     """A pre-set client takes part only once its issuer is known."""
+    if preset.fault:
+        raise DeckError(preset.fault)
     client = None
     if preset.client_id and issuer:
         client = RegisteredClient(
