@@ -16,6 +16,7 @@ from manager.cli.output import warn
 from manager.cli.script import NOT_KEPT, Script, wants_login
 from manager.client.diagnosis import Diagnosis
 from manager.client.remote.sign_in.errors import SignInNeeded
+from manager.config.addresses import COMMAND_LINE
 from manager.workspace.context import Context
 from manager.workspace.presets import may_sign_in
 from manager.workspace.server import Server
@@ -112,7 +113,8 @@ def require_running(server: Server) -> None:
     if isinstance(server.state, Failed):
         raise ServerError(f"{server.name}: {server.state.diagnosis}") from None
     if isinstance(server.state, NeedsSignIn):
-        how = f"Sign in with `mcp-deck login {shlex.quote(server.name)}`."
+        name = server.definition.command_line if server.definition.source == COMMAND_LINE else server.name
+        how = f"Sign in with `mcp-deck login {shlex.quote(name)}`."
         lines = [f"{server.name} needs a sign-in. {server.state.reason}", how]
         raise SignInNeeded("\n".join(lines if keychain.is_persistent() else [*lines, NOT_KEPT])) from None
 
