@@ -12,25 +12,33 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 
 from manager.base.errors import ServerError
+from manager.base.events import Event
 from manager.base.launch import Launch
 from manager.base.limits import MAX_LIST_PAGES
+from manager.base.masking import Masker
 from manager.base.tasks import spawn
 from manager.base.text import one_line
 from manager.client.answering import Answerer, Errand
 from manager.client.calling import Calling
+from manager.client.link import Link
 from manager.client.questions import Host
+from manager.client.remote.link import AuthFor, RemoteLink
 from manager.client.replies import BrokenReply, NoReply, RequestRefused, ServerInfo, member, members
 from manager.client.router import Progress, Router
 from manager.client.serving import Serving
-from manager.client.stdio import StdioLink
-from manager.process.exit import Exit
+from manager.client.stdio import ServerExited, StdioLink
 from manager.traffic.message import Message
 from manager.traffic.recorder import Recorder
 
 if TYPE_CHECKING:
+    from manager.client.remote.keeper import Keeper
     from manager.client.sdk_session import SdkSession
 
+__all__ = ["Connection", "Era", "ServerExited", "load_sdk"]
+
 Era = Literal["auto", "handshake", "stateless"]
+
+LISTEN_SECONDS = 1  # a server that ends a subscription sooner does not mean to keep one
 
 _SDK_MODULE = "manager.client.sdk_session"
 
@@ -41,62 +49,73 @@ async def load_sdk() -> None:
         await asyncio.to_thread(importlib.import_module, _SDK_MODULE)
 
 
-class ServerExited(ServerError):
-    def __init__(self, status: Exit, lifetime: float, *, asked: bool) -> None:
-        ended = "exited with" if status.signal is None else "was ended by"
-        super().__init__("The server was stopped." if asked else f"The server {ended} {status}.")
-        self.status = status
-        self.lifetime = lifetime
-
-
 class Connection:
     info: ServerInfo  # once it is open
     _session: "SdkSession"
-    _exit: asyncio.Task[Exit]
 
-    def __init__(self, recorder: Recorder, on_notification: Callable[[Message], None], host: Host) -> None:
+    def __init__(
+        self,
+        launch: Launch,
+        recorder: Recorder,
+        masker: Masker,
+        on_notification: Callable[[Message], None],
+        host: Host,
+        auth_for: AuthFor,
+    ) -> None:
+        self.reconnecting: Event[[str]] = Event()  # a sentence, or "" when all is well again
+        self.renewed: Event[[]] = Event()  # the server may have restarted since
         self._answerer = Answerer(host)
         self._router = Router(on_notification)
-        self._closed_by_us = False
+        self._keeper: Keeper | None = None
         self._shook_hands = False
-        self.link = StdioLink(recorder, self._router)
+        self.link: Link = (
+            StdioLink(launch, recorder, self._router)
+            if launch.transport == "stdio"
+            else RemoteLink(launch, recorder, masker, self._router, auth_for)
+        )
 
     @asynccontextmanager
-    async def open(self, launch: Launch, era: Era) -> AsyncIterator[None]:
-        """Enters once the server has answered. However it is left, no process remains."""
-        if launch.transport != "stdio":
-            raise ServerError("This version of MCP Deck starts local (stdio) servers only.")
-        self._exit = await self.link.open(launch)
-        serving = spawn(Serving(self._answerer, self.link.write).serve(self._router.to_serve))
+    async def open(self, era: Era) -> AsyncIterator[None]:
+        """Enters once the server has answered. However it is left, no process or stream remains."""
+        await self.link.open()
+        chores = [spawn(Serving(self._answerer, self.link).serve(self._router.to_serve))]
         try:
             await load_sdk()
             from manager.client.sdk_session import SdkSession
 
-            async with SdkSession(self._router, self.link.write, self._answerer) as self._session:
+            async with SdkSession(self._router, self.link, self._answerer) as self._session:
+                if isinstance(self.link, RemoteLink):
+                    from manager.client.remote.keeper import Keeper
+
+                    self._keeper = Keeper(self.link, self._session, self.reconnecting.emit, self._renew)
+                    chores.append(spawn(self._keeper.keep()))
                 try:
-                    self.info = await self._negotiate(era)
+                    self.info = await (self._keeper.negotiate(era) if self._keeper else self._negotiate(era))
                 except NoReply:
                     raise await self.ended() from None
                 self._shook_hands = not self.info.stateless
                 yield
         finally:
-            serving.cancel()
+            for chore in chores:
+                chore.cancel()
             self._answerer.close()
-            self._closed_by_us = not self._exit.done()
             await asyncio.shield(self.link.close())
-            await asyncio.shield(self._exit)
 
     async def ended(self) -> ServerError:
         """Waits for the connection to end, and says why it did."""
-        status = await asyncio.shield(self._exit)
-        return self.link.refusal or ServerExited(status, self.link.lifetime, asked=self._closed_by_us)
+        return await self.link.ended()
+
+    @property
+    def mirrors_arguments(self) -> bool:
+        """Whether a tool's schema may ask for arguments in headers, so that a call needs the list."""
+        return self._keeper is not None and self.info.stateless
 
     async def request(
         self, method: str, params: dict[str, Any], on_progress: Callable[[Progress], None] | None = None
     ) -> msgspec.Raw:
         """The result as sent. Raises RequestRefused, BrokenReply or, if none will come, ServerError."""
         try:
-            return await self._session.request(method, params, on_progress)
+            return await (self._keeper or self._session).request(method, params, on_progress)
         except NoReply:
             raise await self.ended() from None
 
@@ -132,7 +151,7 @@ class Connection:
     def announce_roots(self) -> None:
         """A stateless server asks whenever it needs them."""
         if self._shook_hands:
-            self.link.write(b'{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}\n')
+            self.link.send({"jsonrpc": "2.0", "method": "notifications/roots/list_changed"})
 
     async def list_all(self, method: str, key: str) -> list[msgspec.Raw]:
         """The items of every page, as sent."""
@@ -147,6 +166,8 @@ class Connection:
             items += found
             cursor = member(page, "nextCursor", str | int)
             if cursor is None:
+                if isinstance(self.link, RemoteLink) and method == "tools/list":
+                    return self.link.usable_tools(items)
                 return items
             if str(cursor) in seen:
                 raise BrokenReply(f"{method} never ends: the cursor {one_line(repr(cursor))} repeats.")
@@ -156,8 +177,15 @@ class Connection:
 
     async def listen(self, notifications: dict[str, Any]) -> None:
         """A stateless server tells of changes only while this request is open."""
+        began = time.monotonic()
         with suppress(RequestRefused, BrokenReply, ServerError):
             await self.request("subscriptions/listen", {"notifications": notifications})
+            if self._keeper and time.monotonic() - began > LISTEN_SECONDS:
+                self._keeper.check()  # this is how a server that shuts down takes its leave
+
+    def _renew(self, info: ServerInfo) -> None:
+        self.info = info
+        self.renewed.emit()
 
     async def _negotiate(self, era: Era) -> ServerInfo:
         if era == "stateless":

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from manager.base.errors import DeckError
 from manager.traffic.message import Message
 
 
@@ -29,6 +30,7 @@ class Exchange:
     on_progress: Callable[[Progress], None] | None = None
     id: int | str | None = None
     reply: Message | None = None
+    failure: DeckError | None = None  # why none will come, though the connection goes on
 
 
 class Router:
@@ -58,7 +60,8 @@ class Router:
                     continue
                 latest[progress.token] = progress
             elif method is None:
-                self._settle(message)
+                if answered := self._open.get(str(message.id)):
+                    self.settle(answered, message)
             elif message.id is not None or method in _ABOUT_REQUESTS:
                 self.to_serve.put_nowait(message)
             else:
@@ -71,8 +74,16 @@ class Router:
     def close(self) -> None:
         self.for_sdk.put_nowait(None)
 
-    def _settle(self, reply: Message) -> None:
-        exchange = self._open.get(str(reply.id))
-        if exchange and exchange.reply is None:  # else late, repeated or unasked for: only recorded
+    def awaits(self, exchange: Exchange) -> bool:
+        is_open = self._open.get(str(exchange.id)) is exchange
+        return is_open and exchange.reply is None and exchange.failure is None
+
+    def settle(self, exchange: Exchange, reply: Message) -> None:
+        if self.awaits(exchange):  # else late or repeated: only recorded
             exchange.reply = reply
+            self.for_sdk.put_nowait(exchange)
+
+    def fail(self, exchange: Exchange, failure: DeckError) -> None:
+        if self.awaits(exchange):
+            exchange.failure = failure
             self.for_sdk.put_nowait(exchange)

@@ -20,9 +20,9 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERS
 
 from manager import __version__
 from manager.client.answering import Answerer
+from manager.client.link import Link
 from manager.client.replies import BrokenReply, NoReply, ServerInfo, member, members, result_of
 from manager.client.router import Exchange, Progress, Router
-from manager.schema.values import encode
 
 CLIENT_INFO = types.Implementation(name="mcp-deck", title="MCP Deck", version=__version__)
 
@@ -47,10 +47,11 @@ class _Stream:
 
 
 class _Outgoing(_Stream):
-    def __init__(self, router: Router, write: Callable[[bytes], None], answerer: Answerer) -> None:
+    def __init__(self, router: Router, link: Link, answerer: Answerer) -> None:
         self._router = router
-        self._write = write
+        self._link = link
         self._answerer = answerer
+        self._opening: int | str | None = None  # the id of `initialize`, which must not be cancelled
 
     async def send(self, item: SessionMessage, /) -> None:
         message = item.message.model_dump(by_alias=True, mode="json", exclude_unset=True)
@@ -63,7 +64,11 @@ class _Outgoing(_Stream):
                 if "_meta" in stamped and isinstance(own := exchange.params.get("_meta"), dict):
                     message["params"]["_meta"] = own | stamped["_meta"]
             self._declare(message["method"], message.get("params", {}))
-        self._write(encode(message) + b"\n")
+            if message["method"] == "initialize":
+                self._opening = item.message.id
+            self._link.send(message, exchange)
+        elif message.get("params", {}).get("requestId", "") != self._opening:
+            self._link.send(message)
 
     def _declare(self, method: str, params: dict[str, Any]) -> None:
         """The SDK declares only what it would answer itself."""
@@ -103,10 +108,11 @@ async def _ask_for_progress(progress: float, total: float | None, message: str |
 class SdkSession:
     """Enter and leave it in one task; any task may make requests in between."""
 
-    def __init__(self, router: Router, write: Callable[[bytes], None], answerer: Answerer) -> None:
+    def __init__(self, router: Router, link: Link, answerer: Answerer) -> None:
         self._router = router
+        self._link = link
         self._session = ClientSession(
-            _Incoming(router), _Outgoing(router, write, answerer), client_info=CLIENT_INFO
+            _Incoming(router), _Outgoing(router, link, answerer), client_info=CLIENT_INFO
         )
 
     async def __aenter__(self) -> Self:
@@ -117,9 +123,12 @@ class SdkSession:
         await self._session.__aexit__(None, None, None)  # so that errors leave bare, not in a group
 
     async def shake_hands(self) -> ServerInfo:
-        with self._exchange(Exchange()) as exchange:
-            await self._session.initialize()
-        result = _result("initialize", exchange)
+        self._adopt_handshake(LATEST_HANDSHAKE_VERSION)  # so that nothing is stamped as stateless
+        identity = CLIENT_INFO.model_dump(by_alias=True, mode="json", exclude_none=True)
+        result = await self.request(
+            "initialize",
+            {"protocolVersion": LATEST_HANDSHAKE_VERSION, "capabilities": {}, "clientInfo": identity},
+        )
         revision = member(members(result), "protocolVersion", str)
         if revision not in HANDSHAKE_PROTOCOL_VERSIONS:
             offered = f"protocol revision {revision!r}" if revision else "no protocol revision"
@@ -127,13 +136,10 @@ class SdkSession:
                 f"The server answered initialize with {offered}. "
                 f"The handshake exists in {HANDSHAKE_PROTOCOL_VERSIONS[0]} to {LATEST_HANDSHAKE_VERSION}."
             )
-        self._session.adopt(
-            types.InitializeResult(
-                protocol_version=revision, capabilities=types.ServerCapabilities(), server_info=CLIENT_INFO
-            )
-        )
+        self._adopt_handshake(revision)
+        self._link.info = info = ServerInfo.read(result, revision, stateless=False)
         await self._session.send_notification(types.InitializedNotification())
-        return ServerInfo.read(result, revision, stateless=False)
+        return info
 
     async def discover(self) -> ServerInfo:
         # Not the SDK's own probe, which gives up after 10 s: a first start by npx takes longer.
@@ -146,7 +152,8 @@ class SdkSession:
         supported = member(members(result), "supportedVersions", list[str], [])
         if LATEST_MODERN_VERSION not in supported:
             raise BrokenReply(f"The server does not list {LATEST_MODERN_VERSION} among its revisions.")
-        return ServerInfo.read(result, LATEST_MODERN_VERSION, stateless=True)
+        self._link.info = info = ServerInfo.read(result, LATEST_MODERN_VERSION, stateless=True)
+        return info
 
     async def request(
         self, method: str, params: dict[str, Any], on_progress: Callable[[Progress], None] | None = None
@@ -158,6 +165,13 @@ class SdkSession:
                 progress_callback=_ask_for_progress if on_progress else None,
             )
         return _result(method, exchange)
+
+    def _adopt_handshake(self, revision: str) -> None:
+        self._session.adopt(
+            types.InitializeResult(
+                protocol_version=revision, capabilities=types.ServerCapabilities(), server_info=CLIENT_INFO
+            )
+        )
 
     @contextmanager
     def _exchange(self, exchange: Exchange) -> Iterator[Exchange]:
@@ -171,6 +185,8 @@ class SdkSession:
 
 
 def _result(method: str, exchange: Exchange) -> msgspec.Raw:
+    if exchange.failure:
+        raise exchange.failure
     if exchange.reply is None:
         raise NoReply
     return result_of(method, exchange.reply)

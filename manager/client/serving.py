@@ -1,22 +1,21 @@
 """The requests that a server sends in the handshake era. Each gets a result or an error."""
 
 import asyncio
-from collections.abc import Callable
 from typing import Any
 
 from manager.base.tasks import spawn
 from manager.client.answering import Answerer, Errand
 from manager.client.held_tasks import RELATED_TASK, HeldTasks
+from manager.client.link import Link
 from manager.client.questions import INTERNAL_ERROR, Unanswerable
 from manager.client.replies import NoReply, member, members
-from manager.schema.values import encode
 from manager.traffic.message import Message
 
 
 class Serving:
-    def __init__(self, answerer: Answerer, write: Callable[[bytes], None]) -> None:
+    def __init__(self, answerer: Answerer, link: Link) -> None:
         self._answerer = answerer
-        self._write = write
+        self._link = link
         self._held = HeldTasks()
         self._replying: dict[asyncio.Task[None], str] = {}  # to the request's id, as text
 
@@ -55,7 +54,7 @@ class Serving:
             raise
 
     def _send(self, request: Message, **body: object) -> None:
-        self._write(encode({"jsonrpc": "2.0", "id": request.id, **body}) + b"\n")
+        self._link.send({"jsonrpc": "2.0", "id": request.id, **body})
 
     async def _result(self, request: Message) -> dict[str, Any]:
         method, fields = request.method or "", members(request.params)

@@ -6,48 +6,58 @@ import time
 from manager.base.errors import ServerError
 from manager.base.launch import Launch
 from manager.base.tasks import spawn
+from manager.client.link import Link, caught_up
 from manager.client.router import Router
 from manager.process.exit import Exit
 from manager.process.server_process import ServerProcess
 from manager.traffic.recorder import Recorder
 
-CATCH_UP_SECONDS = 0.005
+
+class ServerExited(ServerError):
+    def __init__(self, status: Exit, lifetime: float, *, asked: bool) -> None:
+        ended = "exited with" if status.signal is None else "was ended by"
+        super().__init__("The server was stopped." if asked else f"The server {ended} {status}.")
+        self.status = status
+        self.lifetime = lifetime
 
 
-class StdioLink:
-    def __init__(self, recorder: Recorder, router: Router) -> None:
+class StdioLink(Link):
+    _exit: asyncio.Task[ServerError]
+
+    def __init__(self, launch: Launch, recorder: Recorder, router: Router) -> None:
+        self._launch = launch
         self._recorder = recorder
         self._router = router
         self._began = time.monotonic()
         self._held = False
-        self.process: ServerProcess | None = None
-        self.lifetime = 0.0  # seconds, once it has exited
-        self.refusal: ServerError | None = None  # why we cut the server off, if we did
-        self.stopping = False
+        self._refusal: ServerError | None = None  # why we cut the server off, if we did
 
-    async def open(self, launch: Launch) -> asyncio.Task[Exit]:
-        """Returns the task that ends with the process."""
-        self.process = await ServerProcess.spawn(launch, self._read, self._read_stderr)
+    async def open(self) -> None:
+        self.process = await ServerProcess.spawn(self._launch, self._read, self._read_stderr)
         self._recorder.event("started", f"pid {self.process.pid}")
-        return spawn(self._watch(self.process))
+        self._exit = spawn(self._watch(self.process))
 
     def write(self, line: bytes) -> None:
         if self.process and not self.stopping:
             self.process.write(line)
             self._recorder.to_server(line)
 
+    async def ended(self) -> ServerError:
+        return await asyncio.shield(self._exit)
+
     async def close(self) -> None:
         self.stopping = True
         if self.process:
             await self.process.stop()
+            await self.ended()
 
     def _read(self, chunk: bytes) -> None:
-        if self.refusal:
+        if self._refusal:
             return
         try:
             self._router.route(self._recorder.from_server(chunk))
         except ServerError as error:
-            self.refusal = error
+            self._refusal = error
             self._router.close()
             spawn(self.close())
         self._keep_pace()
@@ -57,21 +67,19 @@ class StdioLink:
         self._keep_pace()
 
     def _keep_pace(self) -> None:
-        """A flood that outruns the disk is slowed down, so that none of it is dropped."""
         if self.process and not self._held and self._recorder.is_behind:
             self._held = True
             spawn(self._hold(self.process))
 
     async def _hold(self, process: ServerProcess) -> None:
         process.hold_output(True)
-        while self._recorder.is_behind:
-            await asyncio.sleep(CATCH_UP_SECONDS)
+        await caught_up(self._recorder)
         self._held = False
         process.hold_output(False)
 
-    async def _watch(self, process: ServerProcess) -> Exit:
+    async def _watch(self, process: ServerProcess) -> ServerError:
         status = await process.wait()
-        self.lifetime = time.monotonic() - self._began
+        exited = ServerExited(status, time.monotonic() - self._began, asked=self.stopping)
         self._recorder.close()
         if self.stopping:
             self._recorder.event("stopped", str(status))
@@ -79,4 +87,4 @@ class StdioLink:
             self._recorder.event("exited", str(status), error=status.code != 0)
         self.stopping = True
         self._router.close()
-        return status
+        return self._refusal or exited

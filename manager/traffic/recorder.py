@@ -61,8 +61,19 @@ class Recorder:
         messages = self._record_protocol(lines, FROM_SERVER, extra)
         if is_too_long:
             self._note_too_long("stdout")
-            raise MessageTooLarge(f"The server sent a message over the limit of {size(self._limit)}.")
+            raise self.too_large()
         return messages
+
+    def sent(self, text: bytes, extra: bytes) -> None:
+        """A whole message that did not pass through a pipe."""
+        self._record_protocol([text], TO_SERVER, extra)
+
+    def received(self, texts: list[Line], extra: bytes) -> list[Message]:
+        """Whole messages, each on one line and in valid UTF-8. Several streams may take turns."""
+        return self._record_protocol(texts, FROM_SERVER, extra)
+
+    def too_large(self) -> MessageTooLarge:
+        return MessageTooLarge(f"The server sent a message over the limit of {size(self._limit)}.")
 
     def stderr(self, chunk: bytes) -> None:
         lines, is_too_long = self._stderr.feed(chunk)

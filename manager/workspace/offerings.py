@@ -26,18 +26,35 @@ class Offerings:
         self.listings: tuple[Listing[Any], ...] = (self.tools, self.resources, self.templates, self.prompts)
         self.subscriptions = Subscriptions()
         self.memory = ToolMemory(self.tools, self.listings)
+        self._followed: list[Listing[Any]] = []
+        self._subscribing: asyncio.Task[None] | None = None
 
     def begin(self, connection: Connection) -> list[asyncio.Task[None]]:
         """Starts the tasks that keep it all up to date. The run cancels them."""
-        info, work = connection.info, [self.subscriptions.keep(connection)]
+        self._followed, self._subscribing = [], None
+        return self.renew(connection)
+
+    def renew(self, connection: Connection) -> list[asyncio.Task[None]]:
+        """Like `begin`, for a new session in the same run."""
+        self._subscribing = spawn(self._subscribe(connection, self._subscribing))
+        info, tasks = connection.info, [self._subscribing]
         for listing in self.listings:
+            if listing in self._followed:
+                listing.mark_stale()
             # A server that declares nothing at all has most likely forgotten its tools.
-            if info.offers(listing.capability) or (listing is self.tools and not info.capabilities):
+            elif info.offers(listing.capability) or (listing is self.tools and not info.capabilities):
+                self._followed.append(listing)
                 listing.expect()
-                work.append(listing.follow(connection))
+                tasks.append(spawn(listing.follow(connection)))
             else:
                 listing.set_unoffered()
-        return list(map(spawn, work))
+        return tasks
+
+    async def _subscribe(self, connection: Connection, earlier: asyncio.Task[None] | None) -> None:
+        if earlier:
+            earlier.cancel()
+            await asyncio.wait([earlier])
+        await self.subscriptions.keep(connection)
 
     def notice(self, message: Message) -> None:
         self.subscriptions.notice(message)

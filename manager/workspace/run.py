@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from manager.base.errors import DeckError
@@ -13,13 +15,15 @@ from manager.base.tasks import spawn
 from manager.client.calling import CallEnded
 from manager.client.connection import Connection, Era, ServerExited
 from manager.client.diagnosis import Case, Diagnosis, diagnose
+from manager.client.remote.sign_in.errors import SignInNeeded
 from manager.client.replies import RequestRefused, member, members
 from manager.config.model import ServerDefinition
 from manager.workspace.call import Answered, Call, Lost, Progress, Refused
 from manager.workspace.context import Context
 from manager.workspace.hosting import PREFER_TASKS, host_for
 from manager.workspace.offerings import Offerings
-from manager.workspace.states import Failed, Running, Starting, State, Stopped, Stopping
+from manager.workspace.sign_in import auth_for
+from manager.workspace.states import Failed, NeedsSignIn, Running, Starting, State, Stopped, Stopping
 
 # Running waits this long for the tools, so that both usually appear in one step.
 TOOLS_GRACE_SECONDS = 0.5
@@ -43,8 +47,16 @@ class Run:
         self.masker = Masker.for_launch(launch)
         self.recorder = context.traffic.recorder(definition.key, definition.name, self.masker)
         self.connection = Connection(
-            self.recorder, offerings.notice, host_for(definition, context, self.masker)
+            launch,
+            self.recorder,
+            self.masker,
+            offerings.notice,
+            host_for(definition, context, self.masker),
+            partial(auth_for, definition, context, self.recorder, self.masker),
         )
+        self.connection.reconnecting.connect(self._show_reconnecting)
+        self.connection.renewed.connect(self._catch_up)
+        self._reconnecting = ""
         self._settings = context.settings
         self._answered = False
         self._offerings = offerings
@@ -111,6 +123,8 @@ class Run:
     async def _params_of(self, call: Call) -> dict[str, Any]:
         """In the handshake era it is the client that asks for a task."""
         info, tools = self.connection.info, self._offerings.tools
+        if call.method == "tools/call" and self.connection.mirrors_arguments and info.offers("tools"):
+            await tools.settled.wait()
         if call.method != "tools/call" or info.stateless or not info.offers("tasks"):
             return call.params
         tool = call.tool
@@ -129,7 +143,7 @@ class Run:
     async def _live(self, era: Era) -> None:
         """The SDK needs a connection to open and close in one task: this one."""
         try:
-            async with self.connection.open(self.launch, era):
+            async with self.connection.open(era):
                 self._answered = True
                 await self._begin_serving()
                 error: DeckError = await self.connection.ended()
@@ -146,10 +160,26 @@ class Run:
             async with asyncio.timeout(TOOLS_GRACE_SECONDS):
                 await self._offerings.tools.settled.wait()
         if not self.connection.link.stopping:
-            self._enter(Running(self.connection.info))
+            self._enter(Running(self.connection.info, reconnecting=self._reconnecting))
+
+    def _show_reconnecting(self, sentence: str) -> None:
+        self._reconnecting = sentence
+        if isinstance(self.state, Running):
+            self._enter(replace(self.state, reconnecting=sentence))
+
+    def _catch_up(self) -> None:
+        """A server that has restarted may offer other things, and has forgotten what it was asked."""
+        if self._chores and isinstance(self.state, Starting | Running):
+            self._chores = [chore for chore in self._chores if not chore.done()]
+            self._chores += [spawn(self._send_log_level()), *self._offerings.renew(self.connection)]
+        if isinstance(self.state, Running):
+            self._enter(replace(self.state, info=self.connection.info))
 
     def _fail(self, error: DeckError, diagnosis: Diagnosis) -> None:
         self._end_work(self._lost(error))
+        if isinstance(error, SignInNeeded):
+            self._enter(NeedsSignIn(self.masker.mask(str(error))))
+            return
         if not isinstance(error, ServerExited):
             self.recorder.event("failed", diagnosis.cause, error=True)
         elif isinstance(self.state, Running) and error.status.code == 0:
@@ -169,7 +199,7 @@ class Run:
     def _wind_up(self) -> None:
         if not self.connection.link.process:
             self.recorder.close()  # or else its exit did
-        if not isinstance(self.state, Stopped | Failed):
+        if not isinstance(self.state, Stopped | Failed | NeedsSignIn):
             self._end_work(Lost("The connection ended."))
             self._enter(Stopped())
 
