@@ -122,7 +122,9 @@ def with_target(command: Callable[..., None]) -> Callable[..., None]:
             help="With a URL: also trust the certificates in this PEM file.",
         ),
         click.option(
-            "--transport", type=click.Choice(["http", "sse"]), help="With a URL: use only this transport."
+            "--transport",
+            type=click.Choice(["http", "sse"]),
+            help="With a URL: the transport to begin with. http falls back to sse.",
         ),
         click.option(
             "--header",

@@ -1,5 +1,6 @@
 """Finds the request that a response, a progress notice or a cancellation belongs to."""
 
+import re
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -74,6 +75,11 @@ class Pairs:
     def cancelled_by(self, notice: Message, direction: int) -> Request | None:
         params = _read(_read_notice, notice.params)
         return self._by_id.get((direction, params.request_id)) if params else None
+
+    def closed_by(self, event: bytes) -> Request | None:
+        """Over stateless HTTP, a client cancels by closing the stream, and only an event tells of it."""
+        named = re.match(rb"cancelled request (\d{1,18}):", event)
+        return self._by_id.get((TO_SERVER, int(named[1]))) if named else None
 
     def reported_by(self, notice: Message, direction: int) -> Request | None:
         params = _read(_read_notice, notice.params)

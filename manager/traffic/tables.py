@@ -100,6 +100,8 @@ class Batch:
             if message is None:
                 kind, method, is_error = capture.kind, capture.name, capture.is_error
                 others.add((kind, method))
+                if method == "cancelled":
+                    self._add_cancellation(row.pairs.closed_by(bytes(text)))
             elif not message.method:
                 kind, (method, is_error) = RESPONSE, self._add_response(capture, row, message, size)
             elif message.id is None:

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 from manager.base.masking import mask_named
 from manager.base.text import one_line, short_path
+from manager.client.remote.link import RemoteLink
 from manager.workspace.server import Server
 from manager.workspace.states import Running
 
 DEFINED_IN = "Defined in"
 MOST_CAPABILITIES = 50
+_TRANSPORTS = {"http": "Streamable HTTP", "sse": "HTTP+SSE"}
 
 
 class Fact(NamedTuple):
@@ -41,6 +43,8 @@ def facts_of(server: Server) -> list[Fact]:
             facts.append(Fact("Folder", short_path(run.launch.cwd)))
     if definition.transport == "stdio":
         facts += _environment(server)
+    else:
+        facts += _remote(server)
     if run:
         facts += [Fact("Note", note) for note in run.launch.notes]
         facts = [fact._replace(value=run.masker.mask(fact.value)) for fact in facts]
@@ -59,6 +63,20 @@ def _capabilities(declared: dict[str, Any]) -> str:
         on = ", ".join(feature for feature, value in pairs if value not in (False, None))
         parts.append(f"{name} ({on})" if on else name)
     return ", ".join(parts)
+
+
+def _remote(server: Server) -> list[Fact]:
+    run, asked = server.run, server.definition.transport
+    link = run.connection.link if run and isinstance(server.state, Running) else None
+    used = link.transport if isinstance(link, RemoteLink) else asked
+    facts = [Fact("Transport", _TRANSPORTS[used], "" if used == asked else "(it refused Streamable HTTP)")]
+    headers, origins = (run.launch.headers, run.launch.origins) if run else (server.definition.headers, {})
+    for at, (name, value) in enumerate(headers.items()):
+        origin = f"({origins[name]})" if name in origins else ""
+        facts.append(Fact("" if at else "Headers", f"{name}: {mask_named(name, value)}", origin))
+    if run and run.launch.ca_file and run.launch.url.lower().startswith("https:"):
+        facts.append(Fact("CA file", short_path(run.launch.ca_file)))
+    return facts
 
 
 def _environment(server: Server) -> list[Fact]:

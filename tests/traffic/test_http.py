@@ -109,7 +109,6 @@ def test_retries_and_new_sessions_are_no_problem_but_a_second_answer_is(store, r
             "serverInfo": {"name": "s", "version": "1"},
         },
     )
-    recorder.event("started")
     for _ in range(2):
         recorder.to_server(hello, extra())
         recorder.from_server(line(id="server-error", error={"code": -32600, "message": "no"}), extra(401))
@@ -120,3 +119,9 @@ def test_retries_and_new_sessions_are_no_problem_but_a_second_answer_is(store, r
     last = ids(store)[-1]
     analyse_all(store)
     assert ids(store, text="is:problem") == [last]
+
+
+def test_a_request_whose_stream_was_closed_is_cancelled(store, recorder):
+    recorder.to_server(call(4, "slow") + call(5, "slow"), extra())
+    recorder.event("cancelled", "request 4: its stream is closed")
+    assert [ids(store, text=f"is:{state}") for state in ("cancelled", "pending")] == [[1], [2]]

@@ -83,7 +83,7 @@ def test_an_unreadable_answer_ends_its_request(store, recorder, shape, body, cau
 def test_a_batch_yields_its_members(store, recorder):
     members = [line(id=1, result={}).strip(), line(method="ping", id="a").strip()]
     assert [message.id for message in recorder.from_server(b"[%b]\n" % b", ".join(members))] == [1, "a"]
-    assert texts(store) == members
+    assert texts(store) == [b"batch of 2 messages from the server", *members]
 
 
 def test_a_long_line_arrives_whole(store, recorder):

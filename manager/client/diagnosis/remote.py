@@ -46,8 +46,6 @@ def _answer(error: Answered, case: Case) -> tuple[str, ...]:
     request, response, masker = error.request, error.response, case.masker
     redact_headers(request.headers.raw, masker)  # teaches it what the body may echo
     setting = " (set to SSE)" if case.launch.transport == "sse" else ""
-    if not setting and request.method == "POST" and error.status in (404, 405):
-        setting = " (set to Streamable HTTP)"
     lines = [f"{request.method} {redact_url(str(request.url), masker)}{setting}", *_proxy(str(request.url))]
     if credentials := [name for name in request.headers if is_secret_name(name)]:
         lines.append(f"Sent with {', '.join(credentials)}")

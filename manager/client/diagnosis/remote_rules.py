@@ -160,16 +160,6 @@ ANSWERS = (
         needs=r"^GET .* \(set to SSE\)$",
     ),
     _status(
-        "wrong-transport",
-        "40[45]",
-        "This looks like an SSE server, but it is set to Streamable HTTP",
-        Fix(
-            'Set `"type": "sse"`, or pass `--transport sse`.',
-            alternative="Or use the server's Streamable HTTP path, usually `/mcp`.",
-        ),
-        needs=r"^POST [^?]*/sse/?(?:\?.*)? \(set to Streamable HTTP\)$",
-    ),
-    _status(
         "session-lost",
         "404",
         "The server no longer knows this session",
@@ -193,10 +183,7 @@ ANSWERS = (
         "method-not-allowed",
         "405",
         "This URL does not take MCP requests",
-        Fix(
-            "Check the path: most servers answer at `/mcp`.",
-            alternative='For an older SSE server, set `"type": "sse"`, or pass `--transport sse`.',
-        ),
+        Fix("Check the path: most servers answer at `/mcp`, and older ones at `/sse`."),
     ),
     _status(
         "server-error",

@@ -34,6 +34,8 @@ class Follower:
             if record.kind == "event":
                 self._event(record, run)
             else:
+                if not self._last_lines:
+                    self._begin(record, run)
                 self._line(record)
             self.through = record.id
             yield
@@ -42,6 +44,13 @@ class Follower:
 
     def lost_lines(self) -> None:
         self._conversation.is_whole = False
+
+    def _begin(self, first: Record, run: RunInfo) -> None:
+        """A remote run has no "started" event: its opening request shows that nothing came before."""
+        self._conversation.is_remote = self._reader.extra(first.id) is not None
+        is_opening = first.kind == "request" and first.method in ("initialize", "server/discover")
+        if self._conversation.is_remote and is_opening:
+            self._conversation.is_whole = run.first_id > self._reader.extent().dropped_through
 
     def _line(self, record: Record) -> None:
         direction = DIRECTIONS.index(record.direction)
@@ -61,10 +70,7 @@ class Follower:
 
     def _came_with_a_refusal(self, record: Record) -> bool:
         """The body of an HTTP error need not be an answer: it may have any id, or none."""
-        conversation = self._conversation
-        if not self._last_lines:
-            conversation.is_remote = self._reader.extra(record.id) is not None
-        if not conversation.is_remote or record.direction != "from_server" or record.method:
+        if not self._conversation.is_remote or record.direction != "from_server" or record.method:
             return False
         exchange = read_exchange(self._reader.extra(record.id))
         return bool(exchange and (exchange.status or 0) >= 400)
