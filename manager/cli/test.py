@@ -40,21 +40,33 @@ def command(
     if file and mine:
         raise click.UsageError("Give --file or --mine, not both.")
     # Late: `--help` does without asyncio.
+    from asyncio import CancelledError
+
     from manager.cli import suite, suite_report
     from manager.cli.runner import run_in_workspace
+    from manager.workspace.saved.checking import Verdict
     from manager.workspace.workspace import Workspace
+
+    def report(results: suite_report.Results) -> None:
+        suite_report.print_end(results, as_json=as_json)
+        if junit:
+            suite_report.write_junit(junit, results)
 
     async def run(workspace: Workspace) -> int:
         calls = suite.choose(workspace, names, file, mine=mine)
         steps = suite.plan(workspace, calls, options, allowed)
         results = []
-        async for step, verdict in suite.run(steps, options):
-            results.append((step.server.name, verdict))
-            if not as_json:
-                suite_report.print_line(step.server.name, verdict)
-        suite_report.print_end(results, as_json=as_json)
-        if junit:
-            suite_report.write_junit(junit, results)
+        try:
+            async for step, verdict in suite.run(steps, options):
+                results.append((step.server.name, verdict))
+                if not as_json:
+                    suite_report.print_line(step.server.name, verdict)
+        except CancelledError:  # Ctrl+C, or CI ending the job
+            for step in steps[len(results) :]:
+                results.append((step.server.name, Verdict(step.saved, "error", detail="Interrupted.")))
+            report(results)
+            raise
+        report(results)
         return max({"passed": 0, "failed": 1, "error": 3}[verdict.status] for _, verdict in results)
 
     raise SystemExit(run_in_workspace(options, run))

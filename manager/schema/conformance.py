@@ -5,25 +5,24 @@ rule or says why not. It reads large values as it goes, so that no step holds th
 """
 
 import json
-import math
+import re
 import time
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from itertools import islice
 from typing import Any
 
 import attrs
 import msgspec
-import regex
-from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema import Draft202012Validator, validators
 from jsonschema.exceptions import best_match
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from manager.base import rawjson
 from manager.base.text import one_line
-from manager.schema.values import is_number
+from manager.schema.patterns import matches
+from manager.schema.rules import safe_rules
 
 SECONDS = 30  # of processor time
 PATTERN_SECONDS = 0.5
@@ -65,10 +64,9 @@ def _validator(schema: Any, abandoned: Callable[[], bool]) -> Any:
         return attrs.evolve(validator, **changes)
 
     draft: Any = validators.validator_for(schema, default=Draft202012Validator)
-    rules = {"pattern": _pattern, "multipleOf": _multiple_of, "uniqueItems": _unique_items}
-    for name in ("patternProperties", "additionalProperties", "unevaluatedProperties"):
-        if name in draft.VALIDATORS:
-            rules[name] = _if_keys_are_quick(draft.VALIDATORS[name], schema)
+    rules = safe_rules(_matches)
+    if "unevaluatedProperties" in draft.VALIDATORS:
+        rules["unevaluatedProperties"] = _if_keys_are_quick(draft.VALIDATORS["unevaluatedProperties"], schema)
     types = draft.TYPE_CHECKER.redefine_many(
         {
             "array": lambda _, value: isinstance(value, list | _Items),
@@ -126,23 +124,15 @@ class _Members(Mapping[str, Any]):
         return "{…}"
 
 
-def _search(pattern: str, text: str) -> bool:
+def _matches(pattern: str, text: str) -> bool:
     try:
-        # Compiling has no time limit, and it unrolls counted repeats.
-        if len(pattern) > 2000 or math.prod(int(n) or 1 for n in regex.findall(r"\{(\d+)", pattern)) > 10**5:
-            raise TimeoutError
-        return regex.search(pattern, text, timeout=PATTERN_SECONDS, concurrent=True) is not None
+        return matches(pattern, text, PATTERN_SECONDS)
     except TimeoutError:
         raise _Obstacle(f"the pattern {one_line(pattern, 60)} is too slow") from None
 
 
-def _pattern(validator: Any, pattern: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not _search(pattern, value):
-        yield ValidationError(f"{value[:80]!r} does not match {pattern}")
-
-
 def _if_keys_are_quick(rule: Any, root: object) -> Any:
-    """The stock rules match keys with `re`, which nothing can interrupt: let only simple patterns by."""
+    """The stock rule matches keys with `re`, which nothing can interrupt: let only simple patterns by."""
     risky = next((each for each in _key_patterns(root) if not _SIMPLE_PATTERN.fullmatch(each)), None)
 
     def refuse(validator: Any, setting: Any, value: Any, schema: Any) -> None:
@@ -152,7 +142,7 @@ def _if_keys_are_quick(rule: Any, root: object) -> Any:
     return refuse if risky else rule
 
 
-_SIMPLE_PATTERN = regex.compile(r"[^(*+?{]*+([*+?]|\{[\d,]+\})?[^(*+?{]*+")  # no group, one repeat
+_SIMPLE_PATTERN = re.compile(r"[^(*+?{]*+([*+?]|\{[\d,]+\})?[^(*+?{]*+")  # no group, one repeat
 
 
 def _key_patterns(schema: object) -> Iterator[str]:
@@ -162,25 +152,6 @@ def _key_patterns(schema: object) -> Iterator[str]:
         schema = list(schema.values())
     for part in schema if isinstance(schema, list) else ():
         yield from _key_patterns(part)
-
-
-def _multiple_of(validator: Any, step: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    if is_number(value) and Fraction(repr(value)) % Fraction(repr(step)):  # in decimal, unlike the stock rule
-        yield ValidationError(f"{value} is not a multiple of {step}")
-
-
-def _unique_items(validator: Any, unique: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    """The stock rule takes quadratic time over objects."""
-    if unique and validator.is_type(value, "array") and len({_identity(item) for item in value}) < len(value):
-        yield ValidationError("its items must all differ")
-
-
-def _identity(value: Any) -> str:
-    if isinstance(value, dict | _Members):
-        return "{" + ",".join(f"{name!r}:{_identity(value[name])}" for name in sorted(value)) + "}"
-    if isinstance(value, list | _Items):
-        return "[" + ",".join(map(_identity, value)) + "]"
-    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _shortened(message: str) -> str:

@@ -15,6 +15,7 @@ from manager.schema.values import is_integer
 if TYPE_CHECKING:
     from manager.schema.tree import Tree
 
+_ABOUT_OTHER_KEYS = ("additionalProperties", "patternProperties", "unevaluatedProperties")
 _MOST_CASES = 500
 _MOST_SAMPLED = 12  # parts of a value, in judging which variant it is
 _WRONG_PART, _MISSING_KEY, _UNNAMED_KEY = 100, 10, 1
@@ -67,6 +68,7 @@ class ObjectField(Field):
 
     noun, plural, empty = "object", "objects", "{}"
     bounds = ("minProperties", "maxProperties", " keys")
+    tag: str | None = None  # the discriminator of the union that it is a variant of
 
     @cached_property
     def required(self) -> dict[str, None]:
@@ -105,10 +107,19 @@ class ObjectField(Field):
         return rest is not False or "patternProperties" in self.schema
 
     @property
-    def invites_more(self) -> bool:
-        """Whether it says so, or names none."""
-        stated = not {"additionalProperties", "patternProperties"}.isdisjoint(self.schema)
-        return self.allows_more and (stated or not self.names)
+    def is_map(self) -> bool:
+        """Whether it says so outright. JSON Schema allows other keys unless told not to."""
+        stated = _ABOUT_OTHER_KEYS if self.names else (*_ABOUT_OTHER_KEYS, "propertyNames", "minProperties")
+        return self.allows_more and any(keyword in self.schema for keyword in stated)
+
+    def needs(self, name: str) -> bool:
+        """Whether it must be sent. Generators such as zod also require what they have a default for."""
+        if name not in self.required:
+            return False
+        member = self.member(name)
+        return (
+            not member.default or name == self.tag or (isinstance(member, ChoiceField) and bool(member.empty))
+        )
 
     @property
     def kind(self) -> str:
@@ -181,13 +192,14 @@ class UnionField(Field):
     @cached_property
     def variants(self) -> list[Field]:
         """Generators leave a discriminator optional when it has a default, yet servers need it."""
-        name = self.discriminator
-        return [
-            ObjectField(each.schema | {"required": [*each.required, name]}, self.tree)
-            if name is not None and isinstance(each, ObjectField)
-            else each
-            for each in self._branches
-        ]
+        return [self._tagged(branch) for branch in self._branches]
+
+    def _tagged(self, branch: Field) -> Field:
+        if self.discriminator is None or not isinstance(branch, ObjectField):
+            return branch
+        tagged = ObjectField(branch.schema | {"required": [*branch.required, self.discriminator]}, self.tree)
+        tagged.tag = self.discriminator
+        return tagged
 
     @cached_property
     def labels(self) -> list[str]:

@@ -92,7 +92,12 @@ def root_field(root: object) -> Field:
     """The field for a tool's arguments, given any JSON at all as its schema. Each variant is an object."""
     tree = Tree(root)
     field = tree.field({"type": "object", "allOf": [root]})
-    return field if all(isinstance(each, ObjectField) for each in field.variants) else ObjectField({}, tree)
+    if isinstance(field, ObjectField) and not field.names and (not isinstance(root, dict) or "$ref" in root):
+        # The schema may be broken, and the tool still take arguments.
+        return ObjectField({"additionalProperties": True} | field.schema, tree)
+    if all(isinstance(each, ObjectField) for each in field.variants):
+        return field
+    return ObjectField({"additionalProperties": True}, tree)
 
 
 def _changes_shape(union: object) -> bool:

@@ -95,6 +95,8 @@ def _is_fixed(error: "ValidationError") -> bool:
 def _message(error: "ValidationError") -> str:
     if error.validator is None:
         return "The schema allows no value here"
+    if error.validator == "pattern":
+        return one_line(f"Must match {error.validator_value}")
     if template := _MESSAGES.get(str(error.validator)):
         return template.format(preview(error.validator_value, 120))
     return one_line(error.message)

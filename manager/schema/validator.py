@@ -5,8 +5,7 @@ A rule that is broken, unreachable or too slow is passed over; the server still 
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -16,13 +15,16 @@ from referencing import Registry
 
 from manager.schema.formats import SHAPES
 from manager.schema.patterns import matches
-from manager.schema.values import is_integer, is_number
+from manager.schema.resolve import dict_at
+from manager.schema.rules import Rule, safe_rules, unique_items
+from manager.schema.tree import Tree
+from manager.schema.values import is_integer
 
 _SECONDS = 0.03  # of processor time, for one value
 _FORMATS = {"date", "time", "date-time", "uri", "uri-reference", "uuid", "email", "ipv4", "ipv6"}
 _LONGEST_FORMATTED = 2_000
 _DEEPEST = 80
-_MOST_COMPARED = 100  # telling objects apart takes quadratic time
+_MOST_COMPARED = 100  # items: telling them apart cannot be interrupted
 _INVERTING = {
     "not",
     "oneOf",
@@ -30,8 +32,6 @@ _INVERTING = {
     "contains",
     "unevaluatedItems",
 }  # here a rule passed over can cause an error
-
-Rule = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]
 
 
 def errors_in(schema: object, value: Any) -> list[ValidationError]:
@@ -42,6 +42,7 @@ def errors_in(schema: object, value: Any) -> list[ValidationError]:
         if isinstance(schema.get("$schema"), str):
             draft = validators.validator_for(schema, default=draft)
         validator = _guarded(draft)(schema, registry=Registry())  # the default registry fetches
+        _run.tree = cache(lambda: Tree(schema))
         _run.deadline = time.thread_time() + _SECONDS
         return list(validator.iter_errors(value))
     except Exception:  # such as an `$id` that is no address
@@ -51,6 +52,7 @@ def errors_in(schema: object, value: Any) -> list[ValidationError]:
 class _State(threading.local):
     """Of the validation under way on this thread."""
 
+    tree: Callable[[], Tree]
     deadline = 0.0
     depth = 0
     passed_over = 0
@@ -106,51 +108,25 @@ def _matches(pattern: str, text: str) -> bool:
     return matches(pattern, text)
 
 
-def _pattern(validator: Any, pattern: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not _matches(pattern, value):
-        yield ValidationError(f"Must match {pattern}")
-
-
-def _pattern_properties(validator: Any, patterns: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    for key in value if isinstance(value, dict) else ():
-        for pattern, member in patterns.items():
-            if _matches(pattern, key):
-                yield from validator.descend(value[key], member, path=key, schema_path=pattern)
-
-
-def _additional_properties(validator: Any, extra: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    for key in value if isinstance(value, dict) else ():
-        patterns = schema.get("patternProperties", ())
-        if key in schema.get("properties", ()) or any(_matches(pattern, key) for pattern in patterns):
-            continue
-        if extra is False:
-            yield ValidationError("", path=[key])
-        else:
-            yield from validator.descend(value[key], extra, path=key)
-
-
 def _unevaluated_properties(validator: Any, extra: Any, value: Any, schema: Any) -> None:
     raise TimeoutError  # the stock rule runs patterns with no time limit
 
 
 def _required(validator: Any, names: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    """Reports at the missing key, where the form has a field, and not at its object."""
-    if isinstance(value, dict) and isinstance(names, list):
-        yield from (
-            ValidationError("", path=[key]) for key in names if isinstance(key, str) and key not in value
-        )
-
-
-def _multiple_of(validator: Any, step: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
-    """In decimal: as floats, 0.07 is no multiple of 0.01."""
-    if is_number(value) and Fraction(repr(value + 0)) % Fraction(repr(step + 0)):
-        yield ValidationError("")
+    """Reports at the missing key, where the form has a field. A default is the server's to fill in."""
+    for key in names if isinstance(value, dict) and isinstance(names, list) else ():
+        if not isinstance(key, str) or key in value:
+            continue
+        if _run.tree().field(dict_at(schema, "properties").get(key)).default:
+            _run.passed_over += 1
+        else:
+            yield ValidationError("", path=[key])
 
 
 def _unique_items(validator: Any, unique: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
     if isinstance(value, list) and len(value) > _MOST_COMPARED:
         raise TimeoutError
-    yield from Draft202012Validator.VALIDATORS["uniqueItems"](validator, unique, value, schema)
+    yield from unique_items(validator, unique, value, schema)
 
 
 def _format(validator: Any, name: Any, value: Any, schema: Any) -> Iterator[ValidationError]:
@@ -159,13 +135,9 @@ def _format(validator: Any, name: Any, value: Any, schema: Any) -> Iterator[Vali
         yield ValidationError(f"Not a valid {name}" + f": write it as {SHAPES.get(name)}" * (name in SHAPES))
 
 
-_RULES: dict[str, Rule] = {
+_RULES: dict[str, Rule] = safe_rules(_matches) | {
     "format": _format,
-    "pattern": _pattern,
-    "patternProperties": _pattern_properties,
-    "additionalProperties": _additional_properties,
     "unevaluatedProperties": _unevaluated_properties,
     "required": _required,
-    "multipleOf": _multiple_of,
     "uniqueItems": _unique_items,
 }

@@ -48,14 +48,36 @@ class Malformed(Unparsed):
     """The same, where the text is not even meant as a string, so that it cannot be sent."""
 
 
-def unparsed_in(value: object, path: tuple[str | int, ...] = ()) -> Iterator[tuple[str, Unparsed]]:
+def unparsed_in(value: object) -> Iterator[tuple[str, Unparsed]]:
     """Each with its pointer."""
+    return _unparsed_at(value, ()) if _holds_unparsed(value) else iter(())
+
+
+def _holds_unparsed(value: object) -> bool:
+    """Seldom, and the form asks at every key: this looks at a whole level at once."""
+    level: list[Any] = [value]
+    for _ in range(MAX_NESTING + 2):
+        kinds = set(map(type, level))
+        if any(issubclass(kind, Unparsed) for kind in kinds):
+            return True
+        if kinds.isdisjoint(_CONTAINERS):
+            return False
+        parents, level = level, []
+        for parent in parents:
+            if type(parent) is dict:
+                level += parent.values()
+            elif type(parent) is list:
+                level += parent
+    return False
+
+
+def _unparsed_at(value: object, path: tuple[str | int, ...]) -> Iterator[tuple[str, Unparsed]]:
     if isinstance(value, Unparsed):
         yield pointer(*path), value
     elif isinstance(value, dict | list) and len(path) <= MAX_NESTING:
         for key, part in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(part, _WORTH_A_LOOK):
-                yield from unparsed_in(part, (*path, key))
+                yield from _unparsed_at(part, (*path, key))
 
 
 _WORTH_A_LOOK = (dict, list, Unparsed)
@@ -159,6 +181,12 @@ def pointer(*path: str | int) -> str:
 def encode(value: object, *, indent: int = 0) -> bytes:
     """JSON in UTF-8, compact unless indented. A lone surrogate becomes its JSON escape."""
     return "".join(_pieces(value, "\n" if indent else "", " " * indent)).encode("utf-8", "backslashreplace")
+
+
+def indented_pieces(value: object) -> Iterator[str]:
+    """The text of `encode` with an indent of 2, made only as far as it is read."""
+    for piece in _pieces(value, "\n", "  "):
+        yield piece if piece.isascii() else piece.encode("utf-8", "backslashreplace").decode()
 
 
 def identity(value: object) -> str:

@@ -1,5 +1,7 @@
 """Prose from a server, of any length: the start of it, and the rest on a click."""
 
+from dataclasses import dataclass
+
 from PySide6.QtWidgets import QWidget
 
 from manager.base.text import one_line, printable
@@ -9,32 +11,55 @@ from manager.ui.widgets import STRETCH, button, column, label, row
 OPEN_HEIGHT = 170
 
 
+@dataclass
+class Fold:
+    whole: str
+    length: int  # of what shows while it is folded
+    unfolded: bool = False
+
+    def __post_init__(self) -> None:
+        self.whole = self.whole.strip()
+
+    @property
+    def start(self) -> str:
+        return one_line(self.whole, self.length)
+
+    @property
+    def link(self) -> str:
+        """The title of the link that toggles it; "" if the start is all of it."""
+        return "" if len(self.whole) <= self.length else "Less" if self.unfolded else "More"
+
+
 class FoldingText(QWidget):
     def __init__(self, text: str = "", folded_length: int = 160) -> None:
         super().__init__()
-        self._folded_length = folded_length
-        self._text = ""
+        self._fold = Fold(text, folded_length)
         self._start = label(tone="dim", wrap=True)
         self._whole: TextView | None = None
-        self._toggle = button("More", lambda: self._unfold(self._start.isVisibleTo(self)), kind="link")
-        self._column = column(self._start, row(self._toggle, STRETCH), spacing=0)
+        self._link = button("", self._toggle, kind="link")
+        self._column = column(self._start, row(self._link, STRETCH), spacing=0)
         self.setLayout(self._column)
-        self.set_text(text)
+        self._show()
 
     def set_text(self, text: str) -> None:
-        self._text = text.strip()
-        self._start.setText(one_line(self._text, self._folded_length))
-        self._toggle.setHidden(len(self._text) <= self._folded_length)
-        self._unfold(False)
+        self._fold = Fold(text, self._fold.length)
+        self._show()
 
-    def _unfold(self, unfolded: bool) -> None:
-        if unfolded and not self._whole:
+    def _toggle(self) -> None:
+        self._fold.unfolded = not self._fold.unfolded
+        self._show()
+
+    def _show(self) -> None:
+        fold = self._fold
+        if fold.unfolded and not self._whole:
             self._whole = TextView()
             self._whole.setAccessibleName("The whole text")
             self._whole.setFixedHeight(OPEN_HEIGHT)
             self._column.insertWidget(0, self._whole)
         if self._whole:
-            self._whole.set_text(printable(self._text) if unfolded else "")
-            self._whole.setVisible(unfolded)
-        self._start.setHidden(unfolded)
-        self._toggle.setText("Less" if unfolded else "More")
+            self._whole.set_text(printable(fold.whole) if fold.unfolded else "")
+            self._whole.setVisible(fold.unfolded)
+        self._start.setText(fold.start)
+        self._start.setHidden(fold.unfolded)
+        self._link.setText(fold.link)
+        self._link.setHidden(not fold.link)

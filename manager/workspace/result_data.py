@@ -63,13 +63,14 @@ def whole(block: Block) -> bytes:
     return b"".join(slices(block))
 
 
-def as_text(blocks: Iterable[Block]) -> str:
-    """What the unfolded blocks say. Binary data and links are only named."""
-    return "\n".join(
-        f"[{describe(block)}]" if isinstance(block, Binary | Link) else whole(block).decode(errors="replace")
-        for block in blocks
-        if not block.folded
-    )
+def said(blocks: Iterable[Block]) -> Iterator[bytes]:
+    """What the unfolded blocks say, in slices. Binary data and links are only named."""
+    for number, block in enumerate(block for block in blocks if not block.folded):
+        yield b"\n" * (number > 0)
+        if isinstance(block, Binary | Link):
+            yield f"[{describe(block)}]".encode(errors="replace")
+        else:
+            yield from slices(block)
 
 
 def file_name(block: Block) -> str:

@@ -1,9 +1,12 @@
 import json
+import signal
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import plain_server, recorded, run_deck, write_config
+from tests.support import MCP_DECK, plain_server, recorded, run_deck, write_config
 
 
 @pytest.fixture
@@ -96,3 +99,15 @@ def test_a_file_calls_the_persons_own_server_only_with_leave(run, home):
     assert (done.returncode, recorded()) == (2, [])
     assert "--allow" in done.stderr
     assert run([{}, {"server": "mine"}], "--trust", "--allow", "mine").returncode == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_an_interrupted_run_still_writes_its_report(run, tmp_path):
+    run([{}, {"tool": "hang"}, {}], "--help")
+    command = [*MCP_DECK, "test", "--trust", "--junit", "r.xml"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline().startswith("pass")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    report = ElementTree.parse(tmp_path / "r.xml").getroot()
+    assert (report.get("tests"), report.get("errors")) == ("3", "2")

@@ -60,7 +60,7 @@ def test_a_large_value_is_checked_to_its_end():
         {"$ref": "other.json"},
         {"$ref": "#"},
         {"type": "thing"},
-        {"patternProperties": {"(a+)+$": {}}},
+        {"patternProperties": {"(a+)+$": {}}, "unevaluatedProperties": False},
         {"properties": {"a": {"pattern": "("}}},
         "object",
     ],

@@ -16,7 +16,7 @@ from manager.schema.values import Unparsed, preview
 from manager.ui import theme
 from manager.ui.forms.editor import ABSENT, Editor, Offers, discard
 from manager.ui.forms.pickers import pickers
-from manager.ui.forms.scalars import ENTER_KEYS, Line, LineEditor, as_text, entry_font
+from manager.ui.forms.scalars import ENTER_KEYS, Line, LineEditor, as_text, entry_font, keep_font
 from manager.ui.widgets import tooltip
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ class ChipsEditor(Editor[ListField]):
 
     def set_placeholder(self, text: str) -> None:
         self._entry.setPlaceholderText(f"{text} · Enter adds an item" if text else "add…")
-        self._entry.setFont(entry_font(blank=bool(text)))
+        keep_font(self._entry, entry_font(blank=bool(text)))
 
     def stops(self) -> Iterator[QWidget]:
         yield self._entry

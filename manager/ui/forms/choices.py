@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QListView, QVBoxLayout, QWid
 from manager.schema.containers import ListField
 from manager.schema.fields import ChoiceField
 from manager.ui.forms.editor import ABSENT, Editor
-from manager.ui.forms.scalars import ENTER_KEYS, entry_font
+from manager.ui.forms.scalars import ENTER_KEYS, entry_font, keep_font
 from manager.ui.widgets import ElidedLabel, literal, restyle
 
 if TYPE_CHECKING:
@@ -44,11 +44,11 @@ class Dropdown(QComboBox):
     def use_font(self, font: QFont) -> None:
         self._font = font
         if self.isVisible():
-            self.setFont(font)
+            keep_font(self, font)
 
     def showEvent(self, event: QShowEvent) -> None:
         """Qt builds the popup on a new font or current item, which would slow the opening of a long form."""
-        self.setFont(self._font)
+        keep_font(self, self._font)
         with QSignalBlocker(self):
             self.setCurrentIndex(self.chosen())
         super().showEvent(event)

@@ -1,10 +1,11 @@
-"""What a schema says of a field. A long text is folded."""
+"""What a schema says of a field. One label, whose link is in the row's header: a form has hundreds."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from manager.base.text import one_line, printable
+from manager.base.text import printable
 from manager.ui import theme
+from manager.ui.folding import Fold
 from manager.ui.forms.editor import Offers
 
 _FOLDED, _LONGEST = 200, 20_000
@@ -20,14 +21,11 @@ class Description(QLabel):
         self.setMinimumWidth(1)
         self.describe(text)
 
-    def describe(self, text: str, *, folded: bool = True) -> None:
-        self._whole, self._folded = text.strip(), folded
-        cut = "…" * (len(self._whole) > _LONGEST)
-        self.setText(one_line(text, _FOLDED) if folded else printable(self._whole[:_LONGEST]) + cut)
+    def describe(self, text: str, *, unfolded: bool = False) -> None:
+        fold = self._fold = Fold(text, _FOLDED, unfolded)
+        cut = "…" * (len(fold.whole) > _LONGEST)
+        self.setText(printable(fold.whole[:_LONGEST]) + cut if unfolded else fold.start)
 
     def offers(self) -> Offers:
-        if len(self._whole) <= _FOLDED:
-            return {}
-        return {
-            "More" if self._folded else "Less": lambda: self.describe(self._whole, folded=not self._folded)
-        }
+        fold = self._fold
+        return {fold.link: lambda: self.describe(fold.whole, unfolded=not fold.unfolded)} if fold.link else {}

@@ -44,7 +44,7 @@ class Form(QScrollArea):
             body, field, "arguments", "", Context(editors_for, self._edited, self._reshaped, self._submit)
         )
         layout = widgets.column(self._root, widgets.STRETCH, margins=(0, 0, 4, 8))
-        if isinstance(field, ObjectField) and not field.names and not _is_map(field):
+        if isinstance(field, ObjectField) and not field.names and not field.is_map:
             layout.insertWidget(0, widgets.label("No arguments to fill in.", tone="dim"))
         # Styling and laying out is most of the cost, so rows far below the fold get it after the first paint.
         self._waiting = self._root.editor.rows()[_FIRST_ROWS:]
@@ -174,10 +174,6 @@ class Form(QScrollArea):
                 row.act(title)
                 return
             row = row.owner
-
-
-def _is_map(field: ObjectField) -> bool:
-    return field.allows_more and bool(field.schema.get("additionalProperties") or field.key_hint)
 
 
 def _settle(depth: int) -> None:

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 from manager.base.text import count
 from manager.schema.containers import ListField, ObjectField
 from manager.schema.fields import Field
-from manager.schema.values import Malformed, pointer
+from manager.schema.values import Malformed, pointer, preview
 from manager.ui import theme, widgets
 from manager.ui.forms.editor import ABSENT, SPARE_ROWS, Editor, F, Offers, discard
 from manager.ui.forms.row import Row
@@ -150,16 +150,15 @@ class ObjectEditor(_Group[ObjectField]):
     def __init__(self, field: ObjectField, row: Row) -> None:
         super().__init__(field, row)
         self._held: dict[str, Any] = {}
+        self._renamed: str | None = None  # the key that the box for a key holds
         self._order: list[str] = []  # of the keys in the given value
         self._is_given = False
         if self._depth:
             self._open_unasked()
         else:
             self._show(_MOST_AT_TOP)
-        if field.invites_more or (field.allows_more and not self._depth):
+        if field.is_map or (self._depth and field.allows_more and not field.names):
             self._adder = self._link("+ Add key", self._ask_key)
-            if not field.invites_more:
-                self._adder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def is_blank(self) -> bool:
         return not self._held and not any(row.is_set() or self._is_extra(row) for row in self._rows)
@@ -204,8 +203,10 @@ class ObjectEditor(_Group[ObjectField]):
     def _add(self, name: str) -> Row:
         remove = None if name in self.field.names else partial(self._remove, name)
         row = self._append(
-            self.field.member(name), name, name, bool(remove) or name in self.field.required, remove
+            self.field.member(name), name, name, bool(remove) or self.field.needs(name), remove
         )
+        if remove:
+            row.rename = partial(self._ask_key, name)
         if self._is_given and (name in self._held or not remove):
             self._fill(row)
         return row
@@ -219,7 +220,7 @@ class ObjectEditor(_Group[ObjectField]):
         (self._adder or next(self.stops(), self.widget)).setFocus()
         self.row.edited()
 
-    def _ask_key(self) -> None:
+    def _ask_key(self, renamed: str | None = None) -> None:
         if not isinstance(self._adder, Line):
             if self._adder:
                 discard(self._adder)
@@ -232,13 +233,20 @@ class ObjectEditor(_Group[ObjectField]):
             self._layout.addWidget(line)
             line.show()
             self.row.context.reshaped()
+        self._renamed = renamed
+        self._adder.setText(renamed or "")
+        self._adder.selectAll()
         self._adder.setFocus()
         self.row.context.changed()
 
     def _take_key(self, line: Line) -> None:
-        if not (name := line.text()):
-            return
+        name, renamed, self._renamed = line.text(), self._renamed, None
         line.clear()
+        if not name:
+            return
+        if renamed is not None and renamed in self.value():
+            self._rename(renamed, name)
+            return
         self.row.context.spare_rows = SPARE_ROWS
         with self.row.quietly():
             row = next((row for row in self._rows if row.name == name), None) or self._add(name)
@@ -246,6 +254,20 @@ class ObjectEditor(_Group[ObjectField]):
         self._offer_more()
         self.row.edited()
         row.focus()
+
+    def _rename(self, old: str, new: str) -> None:
+        """The value and its place stay. No other key is overwritten."""
+        members = self.value()
+        is_taken = new in members
+        if not is_taken:
+            self.row.context.spare_rows = SPARE_ROWS + len(self._rows)
+            with self.row.quietly():
+                self.set_value({new if name == old else name: value for name, value in members.items()})
+            self.row.edited()
+        if row := next((row for row in self._rows if row.name == (old if is_taken else new)), None):
+            row.focus()
+            if is_taken and new != old:
+                row.show_error(f"Not renamed: the key {preview(new)} is taken")
 
 
 class ListEditor(_Group[ListField]):

@@ -26,9 +26,10 @@ KEYS = {
     "More": "Alt+Shift+I",
     "Less": "Alt+Shift+I",
     "Unset": "Alt+Shift+U",
+    "Rename": "Alt+Shift+C",
     "Remove": "Alt+Shift+R",
 }
-ON_APPROACH = ("Empty", "Null", "Multi-line", "As rows", "Add key", "As JSON")  # the others always show
+ON_APPROACH = ("Empty", "Null", "Multi-line", "As rows", "Add key", "As JSON", "Rename")  # others always show
 
 
 class Header(QWidget):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QEnterEvent
+from PySide6.QtGui import QEnterEvent, QKeyEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from manager.schema.containers import ObjectField, UnionField
@@ -43,6 +43,7 @@ class Row(QWidget):
         # The name that says what it is for: an item goes by its list's.
         self.subject: str = name if not owner or isinstance(owner.variant, ObjectField) else owner.subject
         self.touched = False
+        self.rename: Callable[[], None] | None = None
         self._required, self._remove = required, remove
         self._resting: Blank = "empty" if required else "unset"
         self._blank: Blank = self._resting
@@ -151,6 +152,8 @@ class Row(QWidget):
         is_switched = type(self.editor) is not self._kinds[0]
         if (self.is_set() and not self._required) or blank == "null" or is_switched:
             offers["Unset"] = lambda: self.enter(ABSENT)
+        if self.rename:
+            offers["Rename"] = self.rename
         if self._remove:
             offers["Remove"] = self._remove
         return offers
@@ -182,11 +185,19 @@ class Row(QWidget):
             self._error.setVisible(bool(message))
             self.editor.widget.setAccessibleDescription(message or self._header.hint)
             widgets.restyle(self.editor.widget, tone="error" if message else "")
-            self.editor.set_placeholder(self._placeholder or "")
 
     def set_focused(self, focused: bool) -> None:
         self._focused = focused
         self._show_links()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A script types at `field:/pointer`: for a union, the row. With focus inside, a control let it by."""
+        target, focus = next(self.editor.stops(), None), self.window().focusWidget()
+        is_for_row = focus is None or focus is self or not self.isAncestorOf(focus)
+        if not (self._picker and target and is_for_row):
+            event.ignore()
+            return
+        target.event(event)
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self._hovered = True

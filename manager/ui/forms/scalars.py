@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from manager.schema.fields import Field, TextField
 from manager.schema.formats import purpose
-from manager.schema.values import Malformed, Unparsed, encode
+from manager.schema.values import Malformed, Unparsed, encode, indented_pieces
 from manager.ui import theme
 from manager.ui.forms.editor import ABSENT, Editor, Offers
 from manager.ui.forms.json_box import JsonBox
@@ -30,6 +30,12 @@ def entry_font(*, blank: bool) -> QFont:
     font = QFont(theme.mono())
     font.setItalic(blank)
     return font
+
+
+def keep_font(widget: QWidget, font: QFont) -> None:
+    """A style sheet notes a widget's first font, and puts that back at each new theme or tone."""
+    widget.setProperty("_q_styleSheetWidgetFont", font)
+    widget.setFont(font)
 
 
 def as_text(value: object) -> str:
@@ -92,7 +98,7 @@ class LineEditor(Editor[Field]):
 
     def set_placeholder(self, text: str) -> None:
         self.widget.setPlaceholderText(text)
-        self.widget.setFont(entry_font(blank=bool(text)))
+        keep_font(self.widget, entry_font(blank=bool(text)))
 
     def offers(self) -> Offers:
         if self._purpose != "password":
@@ -134,7 +140,7 @@ class _BoxEditor(Editor[Field]):
 
     def set_placeholder(self, text: str) -> None:
         self.widget.setPlaceholderText(text)
-        self.widget.setFont(entry_font(blank=bool(text)))
+        keep_font(self.widget, entry_font(blank=bool(text)))
 
     def _typed(self) -> None:
         self._fit_height()
@@ -190,7 +196,7 @@ class JsonEditor(_BoxEditor):
         if value is ABSENT or isinstance(value, Malformed):
             self.widget.set_text("" if value is ABSENT else str(value))
         else:
-            self.widget.set_text(encode(value, indent=2).decode())
+            self.widget.load(indented_pieces(value))
         self._value = value
         self._fit_height()
 

@@ -1,8 +1,10 @@
 """An editable box of text that gives back every character, and stays quick with megabytes."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import tee
 
-from PySide6.QtCore import QMimeData, QTimer, Signal
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -18,6 +20,19 @@ _ENDS = 200  # of a long line, which stay in view
 _SLICE = 30_000
 
 
+def _slices(pieces: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Whole lines, each slice with whether more follow."""
+    held: list[str] = []
+    length = 0
+    for piece in pieces:
+        length += len(piece)
+        if length > _SLICE and (end := piece.rfind("\n") + 1):
+            yield "".join(held) + piece[:end], True
+            held, piece, length = [], piece[end:], len(piece) - end
+        held.append(piece)
+    yield "".join(held), False
+
+
 class TextBox(QPlainTextEdit):
     """What Qt cannot hold, or is slow at, shows as a marker in ⟦ ⟧. Reading or copying puts it back."""
 
@@ -28,29 +43,42 @@ class TextBox(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.setFont(theme.mono())
         self.document().setDocumentMargin(2)
+        # The bar keeps its room. If its coming and going rewrapped the text, Qt could toggle it for seconds.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().hide()
+        self.verticalScrollBar().rangeChanged.connect(self._show_bar)
         self._behind: dict[str, str] = {}
         self._text: str | None = ""
-        self._unloaded = ""
+        self._unloaded: Iterator[tuple[str, bool]] = iter(())
+        self._given: Iterator[tuple[str, bool]] | None = None  # every slice, while some have yet to load
         self._loading = False
         self._loader = QTimer(self, singleShot=True, interval=1)
         self._loader.timeout.connect(self._load_slice)
         self.textChanged.connect(self._changed)
 
     def text(self) -> str:
-        if self._text is None:
+        if self._text is None and self._given:
+            self._text = "".join(piece for piece, _ in self._given)
+        elif self._text is None:
             # toPlainText() would turn no-break spaces into plain ones.
             self._text = self._restored(self.document().toRawText())
         return self._text
 
     def length(self) -> int:
-        """About that of `text`, at no cost."""
-        return self.document().characterCount() + len(self._unloaded) + sum(map(len, self._behind.values()))
+        """About that of `text` as far as it has loaded, at no cost."""
+        return self.document().characterCount() + sum(map(len, self._behind.values()))
 
     def set_text(self, text: str) -> None:
+        self.load(text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
+        self._text = text
+
+    def load(self, pieces: Iterable[str]) -> None:
+        """Takes a slice of the pieces now, and the rest between events."""
         self._loading = True
         self.clear()
         self._behind.clear()
-        self._text, self._unloaded = text, self._marked(text)
+        self._text = None
+        self._unloaded, self._given = tee(_slices(pieces))
         self._load_slice()
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
@@ -74,24 +102,28 @@ class TextBox(QPlainTextEdit):
         data.setText(self._restored(self.textCursor().selectedText()))
         return data
 
+    def _show_bar(self, least: int, most: int) -> None:
+        self.verticalScrollBar().setVisible(most > least)
+
     def _changed(self) -> None:
         if not self._loading:
             self._text = None
             self.edited.emit()
 
     def _load_slice(self) -> None:
-        piece, self._unloaded = self._unloaded[:_SLICE], self._unloaded[_SLICE:]
+        piece, more = next(self._unloaded)
         self.setUndoRedoEnabled(False)
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
-        cursor.insertText(piece)
-        self._loading = bool(self._unloaded)
+        cursor.insertText(self._marked(piece))
+        self._loading = more
         self.setReadOnly(self._loading)
         self.setUndoRedoEnabled(not self._loading)
         if self._loading:
             self._loader.start()
         else:
             self._loader.stop()
+            self._unloaded, self._given = iter(()), None
 
     def _marked(self, text: str) -> str:
         return "\n".join(

@@ -11,7 +11,7 @@ from manager.base.errors import DeckError
 from manager.base.text import one_line
 from manager.schema.arguments import parse_arguments
 from manager.schema.validation import Problem, find_problems
-from manager.schema.values import encode
+from manager.schema.values import indented_pieces
 from manager.ui import theme, widgets
 from manager.ui.forms.completion import Completer
 from manager.ui.forms.form import PAUSE_MS, Form
@@ -46,7 +46,7 @@ class _JsonPage(QWidget):
     def show_value(self, value: dict[str, Any]) -> None:
         self.value, self._fault, self._reading = value, "", None
         self.is_edited = self._is_stale = False
-        self.box.set_text(encode(value, indent=2).decode())
+        self.box.load(indented_pieces(value))
         self._message.hide()
         self._timer.start()
 

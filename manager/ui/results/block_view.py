@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QTextCursor, QTextDocument
+from PySide6.QtGui import QAction, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from manager.base import rawjson
@@ -15,6 +15,7 @@ from manager.base.text import count
 from manager.ui import theme, widgets
 from manager.ui.results import saving
 from manager.ui.viewers import markdown_view, search, table_view
+from manager.ui.viewers.clipboard import copy_slices
 from manager.ui.viewers.image_view import ImageView
 from manager.ui.viewers.json_view import JsonView
 from manager.ui.viewers.text_view import TextView
@@ -314,8 +315,8 @@ class BlockView(QWidget):
 
     def _copy(self) -> None:
         assert self.block
-        QGuiApplication.clipboard().setText(
-            self.block.uri if isinstance(self.block, Link) else _decoded(self.block)
+        copy_slices(
+            [self.block.uri.encode()] if isinstance(self.block, Link) else result_data.slices(self.block)
         )
 
     def _save(self) -> None:

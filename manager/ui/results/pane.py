@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QButtonGroup, QMenu, QProgressBar, QPushButton, QStackedLayout, QWidget
 
 from manager.base import rawjson
@@ -17,6 +17,7 @@ from manager.ui.results.block_list import BlockList
 from manager.ui.results.find_bar import FindBar
 from manager.ui.results.verdict import Verdict
 from manager.ui.viewers.background import Background
+from manager.ui.viewers.clipboard import copy_slices
 from manager.ui.viewers.text_view import TextView
 from manager.ui.viewers.viewer import LEFT, RIGHT
 from manager.workspace import result_data, results
@@ -33,7 +34,7 @@ FOLD_DELAY_MS = 60  # a large result is painted first
 class ResultPane(QWidget):
     resource_asked = Signal(str)  # the URI of a resource link whose Read was pressed
 
-    def __init__(self, object_name: str = "result") -> None:
+    def __init__(self, object_name: str = "result", verb: str = "Run") -> None:
         super().__init__()
         self.setObjectName(object_name)
         self.setAccessibleName("Result")
@@ -79,7 +80,7 @@ class ResultPane(QWidget):
         self._offer("Find", QKeySequence.StandardKey.Find, self.finder.open)
         self._offer("Copy all", "", self.copy_all)
         self._offer("Save the result as JSON…", "", self._save)
-        self._empty = widgets.label("Press Run to see the result here.", tone="dim", wrap=True)
+        self._empty = widgets.label(f"Press {verb} to see the result here.", tone="dim", wrap=True)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._body = QStackedLayout()
         self._body.addWidget(self._empty)
@@ -100,11 +101,10 @@ class ResultPane(QWidget):
         """What the blocks say, each once; on the Raw page, the result as it was sent."""
         if not (self._call and self._call.outcome):
             return
-        if self._body.currentWidget() is self.raw:
-            self.raw.select_all()
-            self.raw.copy()
+        if self._body.currentWidget() is self.raw and self._status and self._status.raw is not None:
+            copy_slices(rawjson.slices(self._status.raw))
         else:
-            QGuiApplication.clipboard().setText(result_data.as_text(self._source()))
+            copy_slices(result_data.said(self._source()))
 
     def add_page(self, title: str, page: QWidget) -> QPushButton:
         """One more pill beside Result and Raw. It is there with no call too."""

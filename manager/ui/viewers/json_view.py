@@ -20,6 +20,7 @@ from manager.base import rawjson
 from manager.base.text import one_line
 from manager.ui import theme, widgets
 from manager.ui.viewers import json_rows, search
+from manager.ui.viewers.clipboard import copy_slices
 from manager.ui.viewers.json_tree import STEP_BYTES, Node
 from manager.ui.viewers.text_view import TextView
 from manager.ui.viewers.viewer import LEFT, LINE, TOP, Viewer, character_width
@@ -81,7 +82,7 @@ class JsonView(Viewer):
     def copy_value(self) -> None:
         """A string without its quotes and escapes; anything else as JSON."""
         if node := self._current_node():
-            QGuiApplication.clipboard().setText(b"".join(_as_text(node)).decode(errors="replace"))
+            copy_slices(_as_text(node))
 
     def copy_path(self) -> None:
         if node := self._current_node():
