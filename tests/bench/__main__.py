@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from tests.bench import inspector, ours
-from tests.bench.cases import DEFAULT, OURS_ONLY, Case
+from tests.bench.cases import DEFAULT, Case
 from tests.bench.table import Row, render
 
 
@@ -35,7 +35,7 @@ def main(cases, repeat, ours_only, markdown, limit):
         for row in rows:
             for run in range(repeat):
                 click.echo(f"{row.case.name}, run {run + 1} of {repeat}", err=True)
-                if not ours_only and row.case.kind not in OURS_ONLY:
+                if not ours_only and not row.case.ours_only:
                     row.theirs.add(inspector.measure, row.case, folder / "inspector.mjs", limit)
                 row.ours.add(ours.measure, row.case, folder / "load_server.py", limit)
     click.echo(render(rows, markdown))

@@ -7,12 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import psutil
 
-from tests.bench import large_store, tap
+from tests.bench import large_store, over_http, tap
 from tests.bench.cases import FLOODS, STORED, TAPPED, RunError, Sample
 
 CHECKOUT = Path(__file__).parents[2]
@@ -23,15 +23,18 @@ QUIT_SECONDS = 15
 
 
 def measure(case, load_server, limit):
-    with tempfile.TemporaryDirectory(prefix="mcp-deck-bench-") as home:
-        run = Run(case, load_server, Path(home), limit)
+    with (
+        tempfile.TemporaryDirectory(prefix="mcp-deck-bench-") as home,
+        over_http.served(load_server) if case.over_http else nullcontext() as url,
+    ):
+        run = Run(case, load_server, Path(home), limit, url)
         if case.kind in TAPPED:
             return tap.measure(case.kind, MCP_DECK, load_server, run._env, run._config, limit)
         return run.time_command() if case.kind in ("cli", "list", "traffic", "help") else run.time_window()
 
 
 class Run:
-    def __init__(self, case, load_server, home, limit):
+    def __init__(self, case, load_server, home, limit, url):
         self._case, self._home, self._limit = case, home, limit
         self._env = {name: os.environ[name] for name in INHERITED if name in os.environ} | {
             "HOME": str(home),
@@ -43,6 +46,8 @@ class Run:
         }
         tools = case.n if case.kind == "connect" else 0
         entry = {"command": sys.executable, "args": [str(load_server), "--tools", str(tools)]}
+        if url:
+            entry = {"type": "http", "url": url}
         others = [f"load{number}" for number in range(1, case.n)] if case.kind == "idle_cpu" else []
         config = home / "servers.json"
         config.write_text(json.dumps({"mcpServers": dict.fromkeys(["load", *others], entry)}))

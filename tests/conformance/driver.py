@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 from manager.base.errors import DeckError
 from manager.client.questions import ALL_KINDS, Answer, FormQuestion
+from manager.schema.validation import find_problems
 from manager.workspace.call import Answered
 from manager.workspace.context import Context
 from manager.workspace.prompts import prompt_call
@@ -104,10 +105,12 @@ async def use(server, scenario, given):
 async def try_everything(server, scenario, given):
     if not isinstance(server.state, Running):
         raise DeckError(f"The server is not running: {server.state}")
-    outcomes = [
-        await server.call_tool(name, arguments).wait()
-        for name, arguments in calls_for(await server.tools.get(), given)
-    ]
+    tools = await server.tools.get()
+    if scenario == "json-schema-ref-no-deref":  # its mock takes no calls: the form is filled in, not sent
+        for tool in tools:
+            find_problems(tool.input_schema, {"id": "ada", "profile": {"displayName": "Ada"}})
+        return
+    outcomes = [await server.call_tool(*call).wait() for call in calls_for(tools, given)]
     if scenario == "http-standard-headers":
         calls = [read_call(resource.key) for resource in await server.offerings.resources.get()]
         calls += [prompt_call(prompt.name, {}) for prompt in await server.offerings.prompts.get()]
