@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 import httpx2
 
@@ -195,7 +195,7 @@ def _is_protocol(header: str) -> bool:
 
 
 def _chunks(response: httpx2.Response) -> aclosing[AsyncGenerator[bytes]]:
-    return aclosing(cast("AsyncGenerator[bytes]", response.aiter_bytes()))
+    return aclosing(response.aiter_bytes())
 
 
 async def _keep_alive(step: str, info: dict[str, Any]) -> None:
