@@ -191,9 +191,10 @@ class Row(QWidget):
         self._show_links()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """A script types at `field:/pointer`: for a union, the row. With focus inside, a control let it by."""
+        """A script types at `field:/pointer`, which for a union is the row. A control's spare keys go by."""
         target, focus = next(self.editor.stops(), None), self.window().focusWidget()
-        is_for_row = focus is None or focus is self or not self.isAncestorOf(focus)
+        is_outside = focus is None or focus is self or not self.isAncestorOf(focus)
+        is_for_row = is_outside or (focus is target and bool(event.text()) and event.text().isprintable())
         if not (self._picker and target and is_for_row):
             event.ignore()
             return

@@ -72,7 +72,7 @@ class ResultPane(QWidget):
         self.raw.setAccessibleName("Raw result")
         self.blocks.resource_asked.connect(self.resource_asked)
         self._reading, self._folding = Background(self), Background(self)
-        self._verdict = Verdict(self.blocks.foot)
+        self._verdict = Verdict(self.blocks.foot, lambda: self._folding.busy or self.blocks.busy)
         self._verdict.changed.connect(self._show_verdict)
         self.finder = FindBar()
         self.finder.hide()

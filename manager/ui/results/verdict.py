@@ -1,6 +1,7 @@
 """The lines under a result that say whether it keeps to the protocol and to its output schema."""
 
 import threading
+from collections.abc import Callable
 from functools import partial
 
 import msgspec
@@ -23,8 +24,10 @@ SLOW_BYTES = 100_000
 class Verdict(Background):
     changed = Signal()
 
-    def __init__(self, label: QLabel) -> None:
+    def __init__(self, label: QLabel, is_loading: Callable[[], bool]) -> None:
+        """The check waits until the result has loaded: sharing the GIL would stretch each slice of that."""
         super().__init__(label)
+        self._is_loading = is_loading
         self._label = label
         label.setObjectName("verdict")
         label.setStyleSheet(f"#verdict {{ padding: 6px {RIGHT}px 6px {LEFT}px; font-size: 12px }}")
@@ -58,6 +61,9 @@ class Verdict(Background):
         schema = tool.output_schema if tool else None
         if schema is not None and len(result) > SLOW_BYTES:
             self._say(["◔ Checking against the tool's output schema…"], "dim")
+        if self._is_loading():
+            self._delay.start(DELAY_MS)
+            return
         self.run(
             partial(result_checks.check_result, result, method, schema, self._abandoned.is_set), self._show
         )
