@@ -87,14 +87,15 @@ def test_text_that_overflows_its_box_does_not_keep_rewrapping(show, qapp):
             self.count += event.type() == QEvent.Resize
             return False
 
-    form = show(tool(a=STRING | {"format": "textarea"}))
+    form = show(tool(a=STRING))
+    form.resize(500, 700)
+    form.set_value({"a": "two\nlines"})
     resizes = Resizes()
     field(form, "/a").viewport().installEventFilter(resizes)
-    for width in range(300, 700, 50):
-        form.resize(width, 600)
-        form.set_value({"a": "y" * (30_000 + width)})
+    form.set_value({"a": "x" * 3_000_000})
+    for _ in range(10):
         qapp.processEvents()
-    assert resizes.count < 40
+    assert resizes.count < 10
 
 
 def test_a_script_can_type_at_a_union_by_its_field_name(show):
