@@ -39,11 +39,12 @@ def may_sign_in(definition: ServerDefinition) -> bool:
 
 
 def with_variables(definition: ServerDefinition) -> ServerDefinition:
-    """The block's values that hold a variable pose as headers, so they are reviewed and filled in alike."""
+    """A block that holds a variable poses as headers, so that it is reviewed, trusted and filled in alike."""
     written = _written(definition) if may_sign_in(definition) else {}
-    client = definition.source.client
-    posing = {_PREFIX + name: text for name, text in written.items() if references_in(text, client)}
-    return replace(definition, headers={**definition.headers, **posing}) if posing else definition
+    if not any(references_in(text, definition.source.client) for text in written.values()):
+        return definition
+    posing = {_PREFIX + name: text for name, text in written.items()}
+    return replace(definition, headers={**definition.headers, **posing})
 
 
 def launch_of(

@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit
 
-from manager.ui.sign_in.questions import SignInQuestions
 from manager.workspace import presets
 from tests.sign_in.browser import visit
 from tests.support import until
@@ -22,10 +21,6 @@ def opened(monkeypatch):
 @pytest.fixture
 async def deck(open_deck, guarded, opened):
     deck = await open_deck(remote={"type": "http", "url": guarded.url})
-    person = deck.window.workspace.context.person
-    if not hasattr(person, "opens"):
-        questions = SignInQuestions(deck.window)
-        person.opens, person.grants = questions.opens, questions.grants
     deck.select("servers", "remote")
     deck.click("startStop")
     await deck.sees_status("remote", "Needs sign-in")
@@ -65,3 +60,13 @@ async def test_settings_are_checked_and_saved(deck):
     await until(lambda: presets.saved(server.definition, server.context.settings).client_id)
     saved = presets.saved(server.definition, server.context.settings)
     assert saved.given == {"client_id": "deck", "client_secret": "the-real-secret"}
+
+
+async def test_a_reconnecting_server_says_so(deck, opened):
+    deck.click("startStop")
+    await until(lambda: opened)
+    await asyncio.to_thread(visit, opened.pop())
+    await deck.sees_status("remote", "Running")
+    deck.server("remote").connection.reconnecting.emit("The stream was cut.")
+    assert deck.status("remote").startswith("Reconnecting")
+    assert (deck.widget("facts").text(), deck.widget("startStop").text()) == ("The stream was cut.", "Stop")

@@ -90,7 +90,7 @@ async def test_each_step_is_recorded_and_no_secret_reaches_a_file(signed_in, gua
     names = [record["method"] or "" for record in await asyncio.to_thread(recorded)]
     assert [name.removeprefix("sign-in: ") for name in names if name.startswith("sign-in")] == [
         *("challenge", "resource metadata", "server metadata", "registration"),
-        *("authorization", "redirect", "token", "refresh", "revocation"),
+        *("authorization", "redirect", "token", "needed", "refresh", "revocation"),
     ]
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert b"done with" in stored

@@ -86,7 +86,7 @@ class Account(httpx2.Auth):
         opens: Callable[[str], Awaitable[None]],
         grants: Callable[[tuple[str, ...]], Awaitable[bool]],
     ) -> None:
-        self._url, self._preset = launch.url, launch.preset
+        self._url, self._preset = launch.url.strip(), launch.preset
         self._masker = masker
         self._opens, self._grants = opens, grants
         self._exchanges = Exchanges(launch, recorder, masker)
@@ -107,6 +107,8 @@ class Account(httpx2.Auth):
                 request = await anext(flow)
                 while True:
                     response = yield request
+                    if Challenge.from_response(response, self._url):
+                        await self._exchanges.note_refusal(response)
                     try:
                         request = await flow.asend(response)
                     except StopAsyncIteration:

@@ -40,6 +40,11 @@ class Exchanges(httpx2.AsyncBaseTransport):
     def note(self, step: str, detail: str, *, error: bool = False) -> None:
         self._recorder.event(f"sign-in: {step}", detail, error=error)
 
+    async def note_refusal(self, response: httpx2.Response) -> None:
+        """The transport never sees this answer."""
+        body = (await response.aread())[:MOST_BODY_BYTES]
+        record_exchange(self._recorder, self._masker, "sign-in: needed", response.request, response, body)
+
     def note_page(self, url: str) -> None:
         self.step = "authorization"
         self.note(self.step, f"opens {url}")
