@@ -43,9 +43,15 @@ TYPED = {"add_numbers": {"a": 5, "b": 3}, "valid_tool": {"region": "north"}}
 
 
 def stay_on_loopback(event, args):
-    """Some scenarios name other hosts, as bait. Neither the product nor the browser may look one up."""
-    if event == "socket.getaddrinfo" and args[0] not in LOOPBACK:
-        raise AssertionError(f"{args[0]!r} is not a loopback address")
+    """Some scenarios name other hosts, as bait. Neither the product nor the browser may reach for one."""
+    if event == "socket.getaddrinfo":
+        host = args[0]
+    elif event == "socket.connect" and isinstance(args[1], tuple):
+        host = args[1][0]
+    else:
+        return
+    if host not in LOOPBACK:
+        raise AssertionError(f"{host!r} is not a loopback address")
 
 
 class Agreeable:
