@@ -24,7 +24,9 @@ def command(server: str, config_files: tuple[Path, ...], yes: bool) -> None:
     """
     catalog = load_catalog(Path.cwd(), config_files)
     catalog.require_readable()
-    definition = catalog.find(server)
+    from manager.workspace.presets import with_variables
+
+    definition = with_variables(catalog.find(server))
     say_table(review(definition))
     if is_trusted(definition) and not withheld(definition):
         warn(f"{definition.qualified_name} is already trusted.")

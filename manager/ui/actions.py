@@ -12,6 +12,7 @@ from manager.ui.desktop import open_config
 from manager.ui.dialogs import choose_path
 from manager.ui.editing.actions import FILE_ACTIONS, SERVER_ACTIONS
 from manager.ui.server_page import OVERVIEW, PROMPTS, RESOURCES, TOOLS
+from manager.ui.sign_in.actions import ACTIONS as SIGN_IN_ACTIONS
 from manager.ui.tools.tab import ToolsTab
 from manager.ui.traffic.actions import ACTIONS as TRAFFIC_ACTIONS
 from manager.ui.watching.actions import ACTIONS as WATCH_ACTIONS
@@ -65,6 +66,7 @@ ACTIONS = (
         checked=lambda server: server.restarts_on_change,
         opens_group=True,
     ),
+    *SIGN_IN_ACTIONS,
     *PROTOCOL_ACTIONS,
     _era("Automatic", "auto"),
     _era("Handshake (2024-11-05 to 2025-11-25)", "handshake"),

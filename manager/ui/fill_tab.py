@@ -35,6 +35,7 @@ class FillTab(QStackedWidget, Generic[Item]):
         self.pane.run_button.setObjectName(f"{self.noun}Run")
         self.pane.run_button.setAccessibleName(self.verb)
         self.result = ResultPane(object_name=f"{self.noun}Result", verb=self.verb)
+        self.resource_asked = self.result.resource_asked
         self._server: Server | None = None
         self._listed: tuple[object, ...] = ()
         self._chosen: dict[str, str] = {}  # by server: the key last selected

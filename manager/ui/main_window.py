@@ -28,8 +28,6 @@ from manager.workspace.server import Server
 from manager.workspace.states import Starting
 from manager.workspace.workspace import Workspace
 
-_VERBS = {"Start": Server.start, "Cancel": Server.stop, "Stop": Server.stop, "Restart": Server.restart}
-
 
 class MainWindow(QMainWindow):
     def __init__(self, folder: Path, config_files: Sequence[Path] = ()) -> None:
@@ -126,7 +124,6 @@ class MainWindow(QMainWindow):
         self.page.header.edit.clicked.connect(self.menus.item("Edit…").trigger)
         self.sidebar.add.clicked.connect(self.menus.item("Add server…").trigger)
         self.page.tools.menu = self.menus.menu("Tool")
-        self.page.tools.resource_asked.connect(self.page.read_resource)
         self.page.tools.notice.connect(self.notify)
         self.workspace.context.taps.changed.connect(self._on_taps_changed)
         self.dock.bar.more.setMenu(self.menus.menu("Traffic"))
@@ -202,7 +199,7 @@ class MainWindow(QMainWindow):
         elif verb == "Traffic":
             self.dock.show_filter("", server_only=True)
         elif self.server:
-            spawn(_VERBS[verb](self.server))
+            spawn(status.VERBS[verb](self.server))
 
     def _show_server_menu(self, point: QPoint) -> None:
         self.menus.menu("Server").popup(self.sidebar.list.viewport().mapToGlobal(point))

@@ -16,6 +16,7 @@ from manager.config.answers import Question
 from manager.config.model import ServerDefinition
 from manager.ui import theme
 from manager.ui.dialogs import Dialog
+from manager.ui.sign_in.questions import SignInQuestions
 from manager.ui.viewers.text_view import TextView
 from manager.ui.widgets import badge, column, label, panel, row
 
@@ -25,11 +26,11 @@ if TYPE_CHECKING:
 _READS = {"Secret": "secret", "Variable": "variable", "Input": "input", "Reads": "file"}
 
 
-class Questions:
+class Questions(SignInQuestions):
     can_answer = ALL_KINDS
 
     def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+        super().__init__(window)
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # one dialog for each server
 
     async def responds(self, definition: ServerDefinition, question: ServerQuestion) -> Answer:

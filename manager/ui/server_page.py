@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from manager.ui.header import Header
-from manager.ui.results.pane import ResultPane
 from manager.ui.tools.tab import ToolsTab
 from manager.ui.widgets import STRETCH, column, panel, row
 from manager.workspace.server import Server
@@ -75,8 +74,8 @@ class ServerPage(QWidget):
         if place not in self._built:
             self._built[place] = TABS[place].build(self._workspace)
             self._pages.addWidget(self._built[place])
-            for result in self._built[place].findChildren(ResultPane):
-                result.resource_asked.connect(self.read_resource)
+            if asked := getattr(self._built[place], "resource_asked", None):
+                asked.connect(self.read_resource)
         return self._built[place]
 
     def show_server(self, server: Server) -> None:

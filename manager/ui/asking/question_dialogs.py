@@ -42,6 +42,7 @@ class QuestionDialog(Dialog):
 class FormDialog(QuestionDialog):
     def __init__(self, parent: QWidget, server: str, question: FormQuestion) -> None:
         self._form = Form(question.schema)
+        self._defaults = question.defaults  # a field that was cleared takes its default, as the spec asks
         self._form.set_value(question.defaults, exact=True)  # a required field must be filled in
         self._form.setMinimumHeight(min(30 + 80 * len(question.fields), 420))
         body = [_message(question.message), self._form]
@@ -64,7 +65,7 @@ class FormDialog(QuestionDialog):
         self._anyway.setHidden(not self._form.can_encode())
 
     def _send(self) -> None:
-        self.finish(Answer("accept", self._form.value()))
+        self.finish(Answer("accept", self._defaults | self._form.value()))
 
 
 class UrlDialog(QuestionDialog):

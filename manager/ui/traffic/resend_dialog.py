@@ -24,7 +24,7 @@ HINT = "A request gets a new id, and the connection's own _meta."
 class ResendDialog(Dialog):
     def __init__(self, parent: QWidget, server: Server, text: str) -> None:
         self.box = JsonBox(parent)
-        self.answer = ResultPane("resendResult")
+        self.answer = ResultPane("resendResult", verb="Send")
         self.as_typed = QCheckBox("Send exactly as typed")
         self.note = label(HINT, tone="dim", font=theme.font(12), wrap=True)
         panes = row(self.box, self.answer)
