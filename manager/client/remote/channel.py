@@ -45,6 +45,7 @@ class Delivery:
     message: dict[str, Any]  # empty if the line is not an object
     headers: dict[str, str] = field(default_factory=dict)
     exchange: Exchange | None = None
+    is_typed: bool = False  # by the person, so that it goes out whatever it says
     last_event_id: str = ""
     retry_milliseconds: int | None = None
     failures: int = 0  # in a row
@@ -61,10 +62,10 @@ class Delivery:
         if self.exchange and self.exchange.id is not None:
             message = types.JSONRPCRequest(jsonrpc="2.0", id=self.exchange.id, method=str(self.method))
         else:
-            kept = params if self.method == CANCELLED and isinstance(params, dict) else {}
             method = str(self.method) if self.method in (INITIALIZED, CANCELLED) else "other"
-            kept = {"requestId": kept["requestId"]} if isinstance(kept.get("requestId"), int) else {}
-            message = types.JSONRPCNotification(jsonrpc="2.0", method=method, params=kept)
+            if self.is_typed:
+                method, params = "other", None
+            message = types.JSONRPCNotification(jsonrpc="2.0", method=method, params=params)
         revision = {REVISION: self.headers[REVISION]} if REVISION in self.headers else None
         return SessionMessage(message, ClientMessageMetadata(headers=revision))
 

@@ -14,7 +14,7 @@ from manager.base.errors import DeckError, ServerError
 from manager.base.tasks import spawn
 from manager.client.remote.failures import Answered, HttpFailure, NetworkFailure
 from manager.client.remote.link import RemoteLink
-from manager.client.remote.losses import BACK_OFF_SECONDS, SessionExpired, StreamCut, may_pass
+from manager.client.remote.losses import BACK_OFF_SECONDS, NoEndpoint, SessionExpired, StreamCut
 from manager.client.replies import BrokenReply, NoReply, RequestRefused, ServerInfo, member, members
 from manager.client.router import Progress
 from manager.client.sdk_session import SdkSession
@@ -58,8 +58,8 @@ class Keeper:
             link.recorder.event("falling back", f"to HTTP+SSE: a POST was answered with {failure.status}")
             try:
                 await link.connect("sse")
-            except (Answered, NetworkFailure):
-                raise failure from None
+            except (Answered, NetworkFailure, NoEndpoint) as second:
+                raise (second if _denies(second) else failure) from None
             info = await self._session.shake_hands()
         self._stateless = info.stateless
         link.on_trouble = self._doubt
@@ -142,21 +142,29 @@ class Keeper:
             self._link.recorder.event("reconnecting", f"in {pause:g} s, {progress}")
             await asyncio.sleep(pause)
             try:
-                await self.request("server/discover" if self._stateless else "ping", {})
-            except (RequestRefused, BrokenReply):
-                pass
-            except ServerError as error:
-                if may_pass(error) and attempt < len(pauses):
-                    continue
-                if may_pass(error) or self._link.is_lost:
-                    raise
-            break
+                await self._reach()
+                break
+            except DeckError as error:
+                if attempt == len(pauses):
+                    raise _as_server_error(error) from None
         if not self._link.is_lost:
             self._doubted.clear()
         self._link.recorder.event("reconnected")
         self._on_reconnecting("")
         if self._stateless and self._link.info:
             self._on_renewed(self._link.info)
+
+    async def _reach(self) -> None:
+        """Raises unless the server is there, and speaks as it did before."""
+        try:
+            if self._stateless:
+                await self._session.discover()
+            else:
+                with suppress(RequestRefused, BrokenReply):  # not every server knows ping
+                    await self.request("ping", {})
+        except HttpFailure as failure:
+            if self._link.is_lost or not _denies(failure):
+                raise
 
     async def _have_session(self) -> None:
         """All who find the session gone wait for the same new one."""
@@ -184,5 +192,14 @@ class Keeper:
         except DeckError as error:
             link.abandon_session()
             self.check()
-            return error if isinstance(error, ServerError) else ServerError(str(error))
+            return _as_server_error(error)
         return None
+
+
+def _denies(error: DeckError) -> bool:
+    """The server is there, but will not serve us."""
+    return isinstance(error, HttpFailure) and error.status in (401, 403, 429)
+
+
+def _as_server_error(error: DeckError) -> ServerError:
+    return error if isinstance(error, ServerError) else ServerError(str(error))

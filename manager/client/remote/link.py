@@ -99,7 +99,9 @@ class RemoteLink(Link):
         message = None
         with suppress(DeckError):
             message = decode(line)
-        self._submit(line.removesuffix(b"\n"), message if isinstance(message, dict) else {}, None)
+        self._submit(
+            line.removesuffix(b"\n"), message if isinstance(message, dict) else {}, None, is_typed=True
+        )
 
     def send(self, message: dict[str, Any], exchange: Exchange | None = None) -> None:
         if self._stateless and message.get("method") == "notifications/cancelled" and not self.stopping:
@@ -133,7 +135,9 @@ class RemoteLink(Link):
         if was_asked and self.info:
             self.recorder.event("stopped")
 
-    def _submit(self, line: bytes, message: dict[str, Any], exchange: Exchange | None) -> None:
+    def _submit(
+        self, line: bytes, message: dict[str, Any], exchange: Exchange | None, *, is_typed: bool = False
+    ) -> None:
         from manager.client.remote.channel import Delivery
         from manager.client.remote.headers import REVISION
 
@@ -142,7 +146,7 @@ class RemoteLink(Link):
             headers = self._mirror.headers(message, revision if self._stateless else None)
             if not headers and revision:
                 headers = {REVISION: revision}
-            self._channel.submit(Delivery(line, message, headers, exchange))
+            self._channel.submit(Delivery(line, message, headers, exchange, is_typed))
 
     def _trouble(self, error: DeckError) -> None:
         if isinstance(error, SignInNeeded | MessageTooLarge):

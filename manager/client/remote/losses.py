@@ -1,4 +1,4 @@
-"""The ways in which a working connection is lost, and how long to wait before trying again."""
+"""The ways in which a session is lost, and how long to wait before trying again."""
 
 from manager.base.errors import DeckError, ServerError
 from manager.client.remote.failures import HttpFailure, NetworkFailure
@@ -10,6 +10,14 @@ _GATEWAY_STATUSES = (502, 503, 504)
 
 class SessionExpired(HttpFailure):
     """The server does not know the session."""
+
+
+class NoEndpoint(ServerError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The server opened an event stream, but named no endpoint for messages. "
+            'If it speaks Streamable HTTP, set its type to "http".'
+        )
 
 
 class StreamCut(ServerError):

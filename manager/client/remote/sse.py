@@ -10,7 +10,7 @@ from mcp.client.sse import sse_client
 from manager.base.errors import DeckError, ServerError
 from manager.client.remote.channel import Channel, Delivery, Tapped, as_events, delivering
 from manager.client.remote.failures import NetworkFailure, authority
-from manager.client.remote.losses import StreamCut
+from manager.client.remote.losses import NoEndpoint, StreamCut
 from manager.client.remote.wire import Reply, origin
 
 ENDPOINT_SECONDS = 10
@@ -78,10 +78,7 @@ def _endpoint_of(reply: Reply) -> httpx2.URL:
     except (httpx2.InvalidURL, ValueError):
         endpoint = None
     if endpoint is None:
-        raise ServerError(
-            "The server opened an event stream, but named no endpoint for messages. "
-            'If it speaks Streamable HTTP, set its type to "http".'
-        )
+        raise NoEndpoint
     if origin(endpoint) != origin(url):
         other = f"{endpoint.scheme}://{authority(str(endpoint))}"
         raise ServerError(

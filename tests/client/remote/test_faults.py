@@ -73,6 +73,15 @@ async def test_a_cut_stream_fails_its_call_which_is_not_sent_again(faulty, conne
     assert len(remote.sent("tools/call")) == 1
 
 
+async def test_a_server_that_comes_back_in_the_other_era_ends_in_error(faulty, connect):
+    remote = faulty("stateless")
+    server = await connect(remote)
+    await until(lambda: remote.streams)
+    remote.kind = "handshake"
+    remote.cut()
+    await until(lambda: isinstance(server.state, Failed))
+
+
 async def test_a_cut_stream_with_event_ids_is_resumed(faulty, connect):
     remote = faulty()
     server = await connect(remote)

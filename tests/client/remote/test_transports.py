@@ -129,6 +129,7 @@ async def test_stateless_requests_mirror_their_method_name_and_marked_arguments(
     assert (headers["Mcp-Method"], headers["Mcp-Name"]) == ("tools/call", "echo")
     assert headers["Mcp-Param-Region"] == "=?base64?w6kNClg6IDE=?="
     assert [tool.name for tool in server.tools.items] == ["echo"]
+    assert "not valid Unicode" in (await outcome(server.call_tool("echo", {"region": "\ud800"}))).reason
 
 
 async def test_a_server_that_ignores_the_probe_gets_the_handshake(faulty, connect, monkeypatch):
@@ -176,8 +177,10 @@ async def test_a_json_rpc_error_with_status_400_and_no_id_is_the_answer(faulty, 
 async def test_a_line_goes_out_as_typed(faulty, connect, kind):
     remote = faulty(kind)
     server = await connect(remote)
-    send_as_typed(server, "{not json")
-    await until(lambda: any(seen.body == b"{not json" for seen in remote.seen))
+    lines = {b"{not json", b'{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": 1}'}
+    for line in lines:
+        send_as_typed(server, line.decode())
+    await until(lambda: lines <= {seen.body for seen in remote.seen})
 
 
 async def test_the_servers_request_is_answered_during_a_call(faulty, connect):
