@@ -1,0 +1,1 @@
+"""What Copilot's cloud agent would get, and the export of local servers for it."""
