@@ -31,6 +31,12 @@ def _prompts(_: Workspace) -> QWidget:
     return PromptsTab()
 
 
+def _agent(workspace: Workspace) -> QWidget:
+    from manager.ui.agent.tab import AgentTab
+
+    return AgentTab(workspace)
+
+
 def _overview(_: Workspace) -> QWidget:
     from manager.ui.overview import Overview
 
@@ -41,9 +47,10 @@ TABS = (
     Tab("Tools", ToolsTab, "tools"),
     Tab("Resources", _resources, "resources"),
     Tab("Prompts", _prompts, "prompts"),
+    Tab("Agent", _agent),
     Tab("Overview", _overview),
 )
-TOOLS, RESOURCES, PROMPTS, OVERVIEW = range(len(TABS))
+TOOLS, RESOURCES, PROMPTS, AGENT, OVERVIEW = range(len(TABS))
 
 
 class ServerPage(QWidget):
@@ -78,9 +85,12 @@ class ServerPage(QWidget):
                 asked.connect(self.read_resource)
         return self._built[place]
 
+    def is_built(self, place: int) -> bool:
+        return place in self._built
+
     def show_server(self, server: Server) -> None:
         state, arrived, place = server.state, server is not self._server, self._tabs.currentIndex()
-        if arrived or state != self._state:
+        if place != AGENT and (arrived or state != self._state):  # the chat belongs to no one server
             # A crash in a call is explained beside the call, so the tab stays.
             crashed = not arrived and isinstance(self._state, Running)
             place = OVERVIEW if isinstance(state, Failed) and not crashed else self._chosen
