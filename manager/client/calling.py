@@ -70,6 +70,10 @@ class Calling:
                 return await self._follow_core_task(task) if task else result
             fields = members(result)
             kind = member(fields, "resultType", str)
+            if kind == "task" and method != "tools/call":
+                raise BrokenReply(
+                    f"The server answered {method} with a task, which only a tool call may have."
+                )
             if kind == "task":
                 return await self._follow_extension_task(fields)
             if kind != "input_required":
