@@ -22,6 +22,7 @@ COMMANDS = {
     "prompt": "prompt",
     "test": "test",
     "repeat": "repeat",
+    "ask": "ask",
     "traffic": "traffic",
     "tap": "tap_command",
     "watch": "watch",
@@ -32,6 +33,7 @@ COMMANDS = {
     "remove": "remove",
     "check": "check",
     "doctor": "doctor",
+    "cloud": "cloud",
 }
 _OWN_OPTIONS = ("-h", "--help", "--version")
 

@@ -15,7 +15,7 @@ from manager.config import launch_checks, new_secrets
 from manager.config.answers import Stored
 from manager.config.client_checks import key_faults
 from manager.config.filling import Filling
-from manager.config.launch_checks import UNKNOWN, Place, launch_findings
+from manager.config.launch_checks import UNKNOWN, Place, launch_findings, place_of
 from manager.config.model import Catalog, Fault, ServerDefinition
 from manager.config.value_lines import ValueLines
 from manager.config.variable_syntax import SYNTAX
@@ -83,7 +83,7 @@ def _faults(server: ServerDefinition, folder: Path, why_not: _WhyNot) -> Iterato
         except ConfigError as error:
             texts[field] = UNKNOWN
             if runs_here:
-                yield _place(field), error.cause, "Correct the reference.", "error"
+                yield place_of(field), error.cause, "Correct the reference.", "error"
     if server.transport != "stdio":
         yield from _remote(texts)
     else:
@@ -101,7 +101,7 @@ def _credentials(server: ServerDefinition) -> Iterator[_Fault]:
 def _variables(server: ServerDefinition, runs_here: bool) -> Iterator[_Fault]:
     declared = {each.id for each in server.inputs}
     for each in references(server):
-        place = _place(each.field)
+        place = place_of(each.field)
         if each.optional:
             continue
         if each.foreign:
@@ -122,7 +122,7 @@ def _variables(server: ServerDefinition, runs_here: bool) -> Iterator[_Fault]:
 
 def _remote(texts: dict[str, str]) -> Iterator[_Fault]:
     for field, text in texts.items():
-        for each in launch_checks.placeholders(_place(field), text):
+        for each in launch_checks.placeholders(place_of(field), text):
             yield each.place, each.cause, each.fix, "error"
     if not re.match(rf"(?i)(?:https?|unix|pipe)://|[a-z]*{UNKNOWN}", texts["url"]):
         yield ("url",), "The URL does not start with http:// or https://.", "Give the whole address.", "error"
@@ -159,9 +159,3 @@ def _process(server: ServerDefinition, texts: dict[str, str], why_not: _WhyNot |
         return
     if message := why_not(command, cwd, path):
         yield ("command",), message, "Install it, or give the full path of a program that can run.", "error"
-
-
-def _place(field: str) -> Place:
-    if field.startswith("args["):
-        return "args", int(field[5:-1])
-    return ("env_file",) if field == "envFile" else tuple(field.split(".", 1))

@@ -65,6 +65,13 @@ def launch_findings(
     return found + [each for each in others if each.place not in explained]
 
 
+def place_of(field: str) -> Place:
+    """From a field's name as `variables.templates` gives it."""
+    if field.startswith("args["):
+        return "args", int(field[5:-1])
+    return ("env_file",) if field == "envFile" else tuple(field.split(".", 1))
+
+
 def placeholders(place: Place, text: str) -> Iterator[LaunchFinding]:
     match = _PLACEHOLDER.search(text[:4096])
     if not match or os.path.exists(text):  # noqa: PTH110

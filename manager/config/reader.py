@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, cast
 
+from manager.base.errors import ConfigError
 from manager.base.limits import MAX_CONFIG_BYTES
 from manager.base.text import one_line, size
 from manager.config.document import Lines, Table, TextError
@@ -29,18 +30,26 @@ def read_file(source: Source, rules: Rules = GENERAL) -> Reading:
     """A file that cannot be read gives a fault, never an exception."""
     assert source.path
     try:
-        with source.path.open("rb") as file:
+        return read_text(file_text(source.path), source, rules)
+    except ConfigError as error:
+        return _refused(source, error.line, error.cause)
+
+
+def file_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
             data = file.read(MAX_CONFIG_BYTES + 1)
     except OSError as error:
-        return _refused(source, 1, f"cannot read the file: {error.strerror}")
+        raise ConfigError(path, 1, f"cannot read the file: {error.strerror}") from error
     if len(data) > MAX_CONFIG_BYTES:
-        return _refused(source, 1, f"the file is larger than the limit of {size(MAX_CONFIG_BYTES)}")
+        raise ConfigError(path, 1, f"the file is larger than the limit of {size(MAX_CONFIG_BYTES)}")
     try:
-        text = data.decode(json.detect_encoding(data))
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        return _refused(source, line, "the text is not valid UTF-8 or UTF-16: save the file as UTF-8")
-    return read_text(text, source, rules)
+        raise ConfigError(
+            path, line, "the text is not valid UTF-8 or UTF-16: save the file as UTF-8"
+        ) from None
 
 
 def read_text(text: str, source: Source, rules: Rules = GENERAL) -> Reading:
