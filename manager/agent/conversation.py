@@ -123,10 +123,10 @@ class Conversation:
         if entry.state == "waiting":
             self._end(entry, "skipped", SKIPPED)
 
-    def always_allow(self, entry: ToolCall) -> None:
+    def always_allow(self, entry: ToolCall, arguments: dict[str, Any] | None = None) -> None:
         if entry.state == "waiting" and entry.offer and not self.toolbox.objection(entry.offer):
             self.toolbox.allow(entry.offer)
-        self.approve(entry)
+        self.approve(entry, arguments)
 
     async def record_of(self, entry: ToolCall) -> int | None:
         """The id of its request in the traffic, unless it was never sent or has been dropped."""
@@ -220,6 +220,7 @@ class Conversation:
             calls.append(ToolCall(call_id, each.name, "".join(each.pieces), opens_turn=not calls))
             self._read(calls[-1], offers.get(each.name))
         self.entries += calls
+        self._tell()
         return calls
 
     def _read(self, entry: ToolCall, offer: Offer | None) -> None:
@@ -239,8 +240,7 @@ class Conversation:
     async def _settle(self, calls: list[ToolCall]) -> None:
         """Allowed calls run one by one, in order. The person may approve the others in any order."""
         for entry in calls:
-            offer = entry.offer
-            if offer and (self.toolbox.objection(offer) or self.toolbox.is_allowed(offer.pick)):
+            if entry.state == "waiting" and entry.offer and await self._needs_no_asking(entry.offer):
                 self.approve(entry)
             self.asking = entry if entry.state == "waiting" else None
             self._tell()
@@ -248,6 +248,12 @@ class Conversation:
             while entry.is_open:
                 self._call_ended.clear()
                 await self._call_ended.wait()
+
+    async def _needs_no_asking(self, offer: Offer) -> bool:
+        """It is allowed, or else `approve` would turn it down."""
+        box = self.toolbox
+        confirmed = box.is_allowed(offer.pick) and await box.is_still_listed(offer)
+        return bool(box.objection(offer)) or (confirmed and box.is_allowed(offer.pick))
 
     async def _follow(self, entry: ToolCall, call: Call) -> None:
         outcome = await call.wait()

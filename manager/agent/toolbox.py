@@ -1,11 +1,13 @@
 """The tools that the person has ticked for the model, and those that may run without asking."""
 
+import asyncio
 import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from manager.base.errors import DeckError
 from manager.base.events import Event
 from manager.config.fingerprint import fingerprint
 from manager.workspace import tokens
@@ -17,6 +19,7 @@ from manager.workspace.workspace import Workspace
 Pick = tuple[str, str]  # a server's key and a tool's name
 
 MAX_NAME = 64
+RELIST_SECONDS = 10
 _ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
 _ALLOWED = "allowed_tools"
 
@@ -84,6 +87,18 @@ class Toolbox:
         if now.server is not offer.server or now.stamp != offer.stamp:
             return "The tool's definition or its server's entry changed after the model was told of it."
         return ""
+
+    async def is_still_listed(self, offer: Offer) -> bool:
+        """Asks the server itself: our list is behind just after a change, or if none was announced."""
+        try:
+            async with asyncio.timeout(RELIST_SECONDS):
+                listed = await offer.server.connection.list_all("tools/list", "tools")
+        except (DeckError, TimeoutError):
+            return False
+        if offer.tool.raw in listed:
+            return True
+        offer.server.tools.mark_stale()
+        return False
 
     def allow(self, offer: Offer, *, keep: bool = True) -> None:
         """Holds for this very definition. Unless kept, it ends with the toolbox."""
