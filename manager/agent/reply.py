@@ -22,6 +22,9 @@ class Usage:
     def total(self) -> int:
         return self.input + self.output
 
+    def __str__(self) -> str:
+        return f"{self.input:,} tokens in, {self.output:,} out" if self.total else ""
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(self.input + other.input, self.output + other.output)
 

@@ -21,6 +21,7 @@ async def test_two_plus_three(open_chat):
     chat.talk.approve(entry)
     assert (await chat.ends()).text == "The result is 5."
     assert (entry.state, chat.talk.usage, chat.talk.can_retry) == ("done", Usage(200, 20), False)
+    assert str(chat.talk.usage) == "200 tokens in, 20 out"
 
 
 async def test_nothing_is_sent_until_a_model_is_chosen(open_chat):
