@@ -1,11 +1,14 @@
 """One dialog for each kind of question from a server. None is modal."""
 
 import asyncio
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLayout, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QPlainTextEdit, QSizePolicy, QWidget
 
+from manager.base.errors import DeckError
+from manager.base.tasks import spawn
 from manager.base.text import one_line, printable
 from manager.client.questions import Answer, FormQuestion, SamplingQuestion, ServerQuestion, UrlQuestion
 from manager.ui import theme
@@ -13,6 +16,10 @@ from manager.ui.dialogs import Dialog
 from manager.ui.forms.form import Form
 from manager.ui.viewers.text_view import TextView
 from manager.ui.widgets import STRETCH, button, column, label, panel, restyle, row
+
+if TYPE_CHECKING:
+    from manager.ui.main_window import MainWindow
+    from manager.workspace.workspace import Workspace
 
 _SHORT_MESSAGE = 400
 
@@ -97,22 +104,23 @@ class UrlDialog(QuestionDialog):
         if self._opened:
             self.finish(Answer("accept"))
         elif not QDesktopServices.openUrl(QUrl(self._question.url)):
-            self._say("No browser could be opened. Copy the address and open it yourself.", "error")
+            _say(self._note, "No browser could be opened. Copy the address and open it yourself.", "error")
         elif self._question.retries:
             self._opened = True
             self.accept_button.setText("Continue")
-            self._say("Finish in the browser, then press Continue to send the call again.", "dim")
+            _say(self._note, "Finish in the browser, then press Continue to send the call again.", "dim")
         else:
             self.finish(Answer("accept"))
 
-    def _say(self, text: str, tone: str) -> None:
-        self._note.setText(text)
-        restyle(self._note, tone=tone)
-        self._note.show()
-
 
 class SamplingDialog(QuestionDialog):
-    def __init__(self, parent: QWidget, server: str, request: str) -> None:
+    def __init__(self, parent: "MainWindow", server: str, question: SamplingQuestion, request: str) -> None:
+        self._workspace: Workspace = parent.workspace
+        self._question = question
+        self._drafting: asyncio.Task[None] | None = None
+        self._draft: Answer | None = None
+        self._note = label(wrap=True)
+        self._note.setObjectName("samplingNote")
         self.reply = QPlainTextEdit()
         self.reply.setObjectName("reply")
         self.reply.setAccessibleName("Your answer")
@@ -124,6 +132,7 @@ class SamplingDialog(QuestionDialog):
             f"{server} asks for a model's answer",
             _text_card("The request", request, 260),
             self.reply,
+            self._note,
             accept="Send",
             decline="Refuse",
         )
@@ -132,19 +141,63 @@ class SamplingDialog(QuestionDialog):
         self.cancel_button.hide()  # to the server it is the same as Refuse
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self.accept)
+        self._note.hide()
+        self._ask = button("Let the model answer", self._ask_model)
+        self._ask.setObjectName("letModelAnswer")
+        self.buttons.insertWidget(0, self._ask)
+        QWidget.setTabOrder(self.reply, self._ask)
         self.reply.setFocus()
 
+    async def ask(self) -> bool:
+        try:
+            return await super().ask()
+        finally:
+            if self._drafting:
+                self._drafting.cancel()
+
     def accept(self) -> None:
-        self.finish(Answer("accept", text=self.reply.toPlainText()))
+        text = self.reply.toPlainText()
+        self.finish(self._draft if self._draft and self._draft.text == text else Answer("accept", text=text))
+
+    def _ask_model(self) -> None:
+        if not self._drafting or self._drafting.done():
+            self._drafting = spawn(self._fill_in())
+
+    async def _fill_in(self) -> None:
+        from manager.agent import models, sampling
+        from manager.ui.agent.model_dialog import ModelDialog
+
+        settings = self._workspace.settings
+        if not models.chosen(settings):
+            await ModelDialog(self, settings).ask()
+        if not (choice := models.chosen(settings)):
+            return
+        _say(self._note, f"◔ Asking {one_line(choice.model, 60)}…", "dim")
+        try:
+            text, model = await sampling.answer(choice, self._question, self._workspace.maskers())
+        except DeckError as error:
+            _say(self._note, f"✕ {one_line(str(error), 600)}", "error")
+            return
+        self.reply.selectAll()
+        self.reply.insertPlainText(text)  # Undo brings back what the person had typed
+        self.reply.setFocus()
+        self._draft = Answer("accept", text=self.reply.toPlainText(), model=model)
+        _say(self._note, f"{one_line(model, 60)} wrote this. The server gets it when you press Send.", "dim")
 
 
-async def dialog_for(parent: QWidget, server_name: str, question: ServerQuestion) -> QuestionDialog:
+async def dialog_for(parent: "MainWindow", server_name: str, question: ServerQuestion) -> QuestionDialog:
     server = one_line(server_name, 60)
     if isinstance(question, SamplingQuestion):
-        return SamplingDialog(parent, server, await asyncio.to_thread(question.as_text))
+        return SamplingDialog(parent, server, question, await asyncio.to_thread(question.as_text))
     if isinstance(question, UrlQuestion):
         return UrlDialog(parent, server, question)
     return FormDialog(parent, server, question)
+
+
+def _say(note: QLabel, text: str, tone: str) -> None:
+    note.setText(text)
+    restyle(note, tone=tone)
+    note.show()
 
 
 def _message(text: str) -> QWidget:
