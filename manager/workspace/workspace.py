@@ -38,6 +38,7 @@ class Workspace:
         self.listed: Event[[]] = Event()
         self.server_changed: Event[[Server]] = Event()
         self._trials: list[Server] = []
+        self._guests: dict[str, ServerDefinition] = {}
         self._reading = asyncio.Lock()
         self._before_closing = ExitStack()
         self._before_closing.callback(context.taps.close)
@@ -85,6 +86,7 @@ class Workspace:
     async def open_folder(self, folder: Path) -> None:
         """The last folder's servers stay listed while they run."""
         self.context.folder, self.config_files = folder.resolve(), ()
+        self._guests.clear()
         await self._read(afresh=True)
         self.settings.note_folder(self.folder)
 
@@ -96,6 +98,13 @@ class Workspace:
         """An unlisted server, for a URL or for trying an entry before it is saved."""
         self._trials.append(Server(definition, self.context))
         return self._trials[-1]
+
+    def guest(self, definition: ServerDefinition) -> Server:
+        """Lists a server that is in none of the configs, until the window closes or opens another folder."""
+        if all(configured.key != definition.key for configured in self.catalog.servers):
+            self._guests[definition.qualified_name] = definition
+            self._list()
+        return next(server for server in self.servers if server.key == definition.key)
 
     async def prepare(self) -> None:
         """Does the slow parts of a first start and a first call ahead of time."""
@@ -119,7 +128,10 @@ class Workspace:
     def _list(self) -> None:
         known = {server.key: server for server in self.servers}
         self.servers = []
-        for definition in self.catalog.servers:
+        configured = {definition.key for definition in self.catalog.servers}
+        by_key = {guest.key: guest for guest in self._guests.values() if guest.key not in configured}
+        guests = sorted(by_key.values(), key=lambda guest: guest.source.id)
+        for definition in (*self.catalog.servers, *guests):
             server = known.pop(definition.key, None) or self._new_server(definition)
             server.definition, server.removed = definition, False
             self.servers.append(server)

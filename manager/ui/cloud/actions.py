@@ -8,16 +8,16 @@ if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow
 
 
-async def _view(window: "MainWindow") -> None:
+def _view(window: "MainWindow") -> None:
     from manager.ui.cloud.view import open_view
 
-    await open_view(window)
+    open_view(window)
 
 
-async def _export(window: "MainWindow") -> None:
-    from manager.ui.cloud.export_dialog import ExportDialog
+def _export(window: "MainWindow") -> None:
+    from manager.ui.cloud.export_dialog import open_export
 
-    await ExportDialog(window).ask()
+    open_export(window)
 
 
 ACTIONS = (
