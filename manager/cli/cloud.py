@@ -64,7 +64,7 @@ def _survey(folder: Path, agent: str | None, config: Path | None, as_json: bool)
     from manager.config.cloud.agent_files import agent_paths  # late: `--help` imports this module
     from manager.workspace.cloud import survey
 
-    found = survey(folder, agent, config and file_text(config), config, load_catalog(folder).servers)
+    found = survey(folder, agent, file_text(config) if config else None, config, load_catalog(folder).servers)
     if as_json:
         say_json(_as_json(found))
     else:

@@ -144,7 +144,7 @@ class _Surveyor:
             yield Flaw((), 'The agent\'s "tools" allows none of its tools.', fix, "warning")
         offered = {"resources": seen.has_resources, "prompts": seen.has_prompts} if seen else {}
         if unused := " and ".join(kind for kind in offered if offered[kind]):
-            message = f"Its {unused} will go unused: the cloud agent takes only tools."
+            message = f"It declares {unused}, which will go unused: the cloud agent takes only tools."
             yield Flaw((), message, "Offer what the agent needs of them as a tool.", "warning")
         for tool in server.allowed_tools:
             if not tool.read_only:
@@ -153,7 +153,10 @@ class _Surveyor:
                 yield Flaw(("tools",), message, fix, "warning")
 
     def _signs_in(self, server: ServerDefinition) -> bool:
-        return any(any(twin.sign_in_keys) for twin in self._twins.of(server))
+        from manager.workspace.sign_in_signs import wanted_sign_in  # late: it opens the traffic store
+
+        twins = [each for each in (server, *self._twins.of(server)) if runner_checks.lacks_credentials(each)]
+        return any(any(twin.sign_in_keys) or wanted_sign_in(twin.key) for twin in twins)
 
     def _unchecked(self, server: CloudServer, seen: LastSeen | None) -> Iterator[str]:
         if seen is None:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from manager.base.masking import MASK, mask_args, mask_named, mask_url
+from manager.base.secret_names import is_common_value
 from manager.config import new_secrets
 from manager.config.cloud.levels import CLIENT
+from manager.config.editing.secrets import secret_places
 from manager.config.model import ServerDefinition
 from manager.config.variable_syntax import CLOUD_PREFIX
 from manager.config.variables import Reference, secret_reference, templates
@@ -40,7 +42,7 @@ def is_from_outside(reference: Reference) -> bool:
 def credentials(server: ServerDefinition) -> list[Credential]:
     """They do not overlap."""
     found: dict[str, list[Credential]] = {}
-    for each in (*_named(server), *_unnamed(server)):
+    for each in (*_named(server), *_with_dollars(server), *_unnamed(server)):
         others = found.setdefault(each.field, [])
         if all(each.end <= other.start or other.end <= each.start for other in others):
             others.append(each)
@@ -64,11 +66,26 @@ def masked_texts(server: ServerDefinition) -> dict[str, str]:
 
 def _named(server: ServerDefinition) -> Iterator[Credential]:
     for secret in new_secrets.credentials(server):
-        field = {"url": "url", "args": f"args[{secret.key}]"}.get(
-            secret.where, f"{secret.where}.{secret.key}"
-        )
+        field = _field(secret.where, secret.key)
         name = cloud_name(next(secret.variable_names(server.name)))
         yield Credential(field, secret.start, secret.start + len(secret.value), name)
+
+
+def _field(where: str, key: str | int) -> str:
+    return {"url": "url", "args": f"args[{key}]"}.get(where, f"{where}.{key}")
+
+
+def _with_dollars(server: ServerDefinition) -> Iterator[Credential]:
+    """A password such as p@$SWORD1, which is elsewhere taken for text around a variable."""
+    for where, key, _, text, spans in secret_places(server):
+        for span in spans:
+            value = text[span.start : span.end]
+            names = re.findall(r"\$(\w+)", value)
+            is_meant = any(name.startswith(CLOUD_PREFIX) or name in server.env for name in names)
+            if names and not is_meant and not re.search(r"^\$|\$\{|[\s=]\$", value):
+                yield Credential(
+                    _field(where, key), span.start, span.end, cloud_name(f"{server.name}_{span.name}")
+                )
 
 
 def _unnamed(server: ServerDefinition) -> Iterator[Credential]:
@@ -81,7 +98,8 @@ def _unnamed(server: ServerDefinition) -> Iterator[Credential]:
                 masked = args.get(field) or (
                     mask_named(key, template.text) if key else mask_url(template.text)
                 )
-                if each.text not in masked or re.search(_TOKEN, each.default):
+                is_hidden = each.text not in masked and not is_common_value(each.default)
+                if is_hidden or re.search(_TOKEN, each.default):
                     yield Credential(field, each.start, each.start + len(each.text), cloud_name(each.name))
         for token in re.finditer(_TOKEN, template.text):
             yield Credential(field, *token.span(), cloud_name(f"{server.name}_{key or 'TOKEN'}"))

@@ -38,21 +38,31 @@ def listed_tools(server: ServerDefinition) -> list[str]:
 
 def secrets_of(server: ServerDefinition) -> list[str]:
     """Named as GitHub needs them, which is not always as they are written."""
-    wanted = (each for each in references(server) if each.kind in ("env", "secret", "input"))
-    return [cloud_name(each.name) for each in wanted if is_from_outside(each)]
+    return [cloud_name(each.name) for each in _wanted(server) if each.kind in ("env", "secret", "input")]
 
 
 def credential_flaws(server: ServerDefinition) -> Iterator[Flaw]:
     for each in credentials(server):
-        fix = f"Write ${{{each.name}}} in its place, create that secret, and revoke the old value if it was shared."
+        fix = f"Write ${{{each.name}}} in its place, and create that secret. If it was shared, revoke it."
         yield Flaw(place_of(each.field), f"There is a hard-coded credential in {label(each.field)}.", fix)
 
 
 def format_flaws(server: ServerDefinition, origin: Origin) -> Iterator[Flaw]:
     yield from _required(server)
     yield from _keys(server)
-    for reference in filter(is_from_outside, references(server)):
+    for reference in _wanted(server):
         yield from _variable(reference, origin)
+
+
+def _wanted(server: ServerDefinition) -> Iterator[Reference]:
+    """The variables that GitHub must supply. A piece of a password may only look like one."""
+    found = list(filter(is_from_outside, references(server)))
+    secrets = credentials(server) if any(each.form == "bare" for each in found) else []
+    for each in found:
+        if each.form != "bare" or not any(
+            s.field == each.field and s.start <= each.start < s.end for s in secrets
+        ):
+            yield each
 
 
 def _required(server: ServerDefinition) -> Iterator[Flaw]:

@@ -103,7 +103,10 @@ class _Entries:
                 continue
             edits = []
             for each in (each for each in hard_coded if each.field == field):
-                name = self._name(template.text[each.start : each.end], each.name, "literal")
+                value = template.text[each.start : each.end]
+                # A variable with a secret for its default keeps its name.
+                kept = next((other.name for other in template.references if other.text == value), None)
+                name = self._name(kept or value, each.name, None if kept else "literal")
                 self.notes.append(f"{server.name}: {name} takes the place of the secret in {label(field)}.")
                 edits.append((each.start, each.end, f"${{{name}}}"))
             edits += [

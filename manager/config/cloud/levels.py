@@ -54,7 +54,8 @@ class Level:
 
     def reading_problems(self) -> Iterator[Problem]:
         for fault in self.reading.faults:
-            message = f"The entry cannot be used: {fault.cause.partition(chr(34) + ': ')[2]}."
+            why = fault.cause.partition('": ')[2]
+            message = f"The entry cannot be used: {why}."
             fix = 'Give it "type": "local" with "command" and "args", or "type": "http" with "url".'
             yield Problem(fault.name, message, fix, "error", self.path, fault.line)
         for fault in self.reading.warnings:
@@ -70,8 +71,10 @@ class Level:
         """Of the deepest step of `place` that is written."""
         offset = None
         for step in place:
-            if (isinstance(value, Table) and isinstance(step, str) and step in value.spans) or (isinstance(value, Items) and isinstance(step, int) and step < len(value.spans)):
-                offset, value = value.spans[step].start, value[step]
+            if isinstance(value, Table) and step in value.spans:
+                offset, value = value.spans[str(step)].start, value[str(step)]
+            elif isinstance(value, Items) and isinstance(step, int) and step < len(value.spans):
+                offset, value = value.spans[step].start, None
         return None if offset is None else bisect_left(self._breaks, offset) + 1
 
     @cached_property

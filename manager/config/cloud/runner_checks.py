@@ -27,7 +27,9 @@ _PRESENT = (
 # A program, and the word by which the setup steps would install it.
 _ABSENT = {
     **{name: name for name in ("uv", "bun", "deno", "pnpm", "poetry", "pdm", "pixi", "mise", "nix")},
-    "uvx": "uv", "bunx": "bun", "pnpx": "pnpm",
+    "uvx": "uv",
+    "bunx": "bun",
+    "pnpx": "pnpm",
     **dict.fromkeys(("cmd", "powershell", "wsl", "py"), "windows"),
 }
 _SIGN_IN_HOSTS = (
@@ -35,7 +37,7 @@ _SIGN_IN_HOSTS = (
     *("mcp.asana.com", "mcp.vercel.com", "mcp.stripe.com"),
 )
 _HOST = r"(\[[\da-fA-F:.]+\]|[\w.-]++)"
-_URL_HOST = rf"(?<!file)(?<!sqlite)://(?:[^/\s]{{0,512}}@)?{_HOST}(?![$\{{@])"
+_URL_HOST = rf"(?<!file)(?<!sqlite)://(?:[^/\s]{{0,512}}@)?+{_HOST}(?![$\{{])"
 _NAMED_HOST = rf"(?i)(?:host(?:name)?|server(?=[ =][^;]*;)|addr(?:ess)?|endpoint)[= ]{_HOST}(?=$|[;, ]|:\d)"
 _INTRANET = (
     r"(?:^|\.)(?:localhost|local|localdomain|internal|intranet|lan|corp|home|home\.arpa|svc|ts\.net)$"
@@ -124,7 +126,7 @@ def _addresses(texts: dict[str, str]) -> Iterator[Flaw]:
         ):
             continue  # not an address that it connects to
         for host in sorted(filter(_is_private, _hosts(f"{name}={text}"))):
-            message = f"{one_line(host)}, in {label(field)}, is a private address that GitHub's runner cannot reach."
+            message = f"{one_line(host)}, in {label(field)}, is a private address, out of the runner's reach."
             fix = f"Use a public address, start the service in {SETUP_STEPS}, or use a self-hosted runner."
             yield Flaw(place_of(field), message, fix, "error" if field == "url" else "warning")
 
@@ -154,6 +156,6 @@ def _paths(server: ServerDefinition, texts: dict[str, str], steps: str) -> Itera
             is_here = field == "command" or os.path.exists(path)  # noqa: PTH110 (never raises)
             if is_here or re.match(_PERSONAL, path) or re.search(r"\.(?:py|[cm]?[jt]s|jar)$", path):
                 message = f"The path {one_line(path)}, in {label(field)}, exists only on this machine."
-                fix = f"Use a path from the repository's root, a published package, or install it in {SETUP_STEPS}."
+                fix = f"Give a path from the repository's root, or install it in {SETUP_STEPS}."
                 yield Flaw(place, message, fix)
                 break

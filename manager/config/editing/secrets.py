@@ -52,7 +52,7 @@ def variable_name(text: str) -> str:
 
 def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
     found: list[LiteralSecret] = []
-    for where, key, label, text, spans in _places(definition):
+    for where, key, label, text, spans in secret_places(definition):
         for span in spans:
             value = text[span.start : span.end]
             if not value or literal_secret("password", value) != value:
@@ -65,7 +65,7 @@ def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
     return found
 
 
-def _places(
+def secret_places(
     server: ServerDefinition,
 ) -> Iterator[tuple[_Field, str | int, str, str, list[secret_spans.Span]]]:
     for name, value in server.env.items():
