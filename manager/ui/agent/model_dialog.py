@@ -18,7 +18,7 @@ from manager.ui.widgets import STRETCH, Pills, button, label, restyle, row
 from manager.workspace.settings import Settings
 
 MOST_LISTED = 1_000
-_ABOUT = "Your messages, the ticked tools and their results go to this address, with known secrets masked."
+_ABOUT = "Your messages, the ticked tools and their results go to this address."
 _OTHER = "Any OpenAI-compatible endpoint. Its address usually ends in /v1."
 
 

@@ -162,7 +162,10 @@ class AgentTab(QWidget):
         self.transcript.order_tab_stops(self.input)
         for control in (self._stop, self._send, self._choose):
             QWidget.setTabOrder(self.input, control)
-        return super().focusNextPrevChild(forwards)
+        moved = super().focusNextPrevChild(forwards)
+        if focused := self.window().focusWidget():
+            self.transcript.ensureWidgetVisible(focused)  # it ignores a widget from elsewhere
+        return moved
 
     def _continue(self) -> None:
         if (asking := self.conversation.asking) and self.transcript.reveal(asking):
