@@ -14,7 +14,7 @@ from manager.cli.options import config_option
 if TYPE_CHECKING:
     from manager.base.launch import Transport
     from manager.cli.runner import OnFailure, Work
-    from manager.client.connection import Era
+    from manager.client.sdk import Era
     from manager.workspace.server import Server
     from manager.workspace.workspace import Workspace
 

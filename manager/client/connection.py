@@ -1,13 +1,11 @@
 """One run of one server: opened once, asked any number of things, closed once."""
 
 import asyncio
-import importlib
-import sys
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -25,6 +23,7 @@ from manager.client.questions import Host
 from manager.client.remote.link import AuthFor, RemoteLink
 from manager.client.replies import BrokenReply, NoReply, RequestRefused, ServerInfo, member, members
 from manager.client.router import Progress, Router
+from manager.client.sdk import Era, load_sdk
 from manager.client.serving import Serving
 from manager.client.stdio import ServerExited, StdioLink
 from manager.traffic.message import Message
@@ -36,17 +35,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Connection", "Era", "ServerExited", "load_sdk"]
 
-Era = Literal["auto", "handshake", "stateless"]
-
 LISTEN_SECONDS = 1  # a server that ends a subscription sooner does not mean to keep one
-
-_SDK_MODULE = "manager.client.sdk_session"
-
-
-async def load_sdk() -> None:
-    """Imports the SDK on a thread: it takes half a second, in which a server can boot or a window paint."""
-    if not hasattr(sys.modules.get(_SDK_MODULE), "SdkSession"):
-        await asyncio.to_thread(importlib.import_module, _SDK_MODULE)
 
 
 class Connection:

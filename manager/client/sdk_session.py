@@ -1,4 +1,4 @@
-"""The SDK's session, on streams of ours. Importing this is slow: see `connection.load_sdk`.
+"""The SDK's session, on streams of ours. Importing this is slow: see `sdk.load_sdk`.
 
 The SDK numbers requests, stamps them for the era and cancels them. It never sees what a server sends:
 parsing a result whole would freeze the window, and one odd item would lose all the others.

@@ -4,14 +4,16 @@ import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from manager.client.connection import Era
+from manager.client.sdk import Era
 from manager.config import answers
 from manager.ui.action import Action, on_server
+from manager.ui.agent.actions import ACTIONS as AGENT_ACTIONS
 from manager.ui.asking.actions import ACTIONS as PROTOCOL_ACTIONS
+from manager.ui.cloud.actions import ACTIONS as CLOUD_ACTIONS
 from manager.ui.desktop import open_config
 from manager.ui.dialogs import choose_path
 from manager.ui.editing.actions import FILE_ACTIONS, SERVER_ACTIONS
-from manager.ui.server_page import OVERVIEW, PROMPTS, RESOURCES, TOOLS
+from manager.ui.server_page import AGENT, OVERVIEW, PROMPTS, RESOURCES, TOOLS
 from manager.ui.sign_in.actions import ACTIONS as SIGN_IN_ACTIONS
 from manager.ui.tools.tab import ToolsTab
 from manager.ui.traffic.actions import ACTIONS as TRAFFIC_ACTIONS
@@ -101,11 +103,14 @@ ACTIONS = (
         enabled=lambda window: window.server is not None,
         opens_group=True,
     ),
+    *AGENT_ACTIONS,
+    *CLOUD_ACTIONS,
     Action("View", "Commands", lambda window: window.open_palette(), ("Ctrl+K",)),
     Action("View", "Filter servers", lambda window: window.sidebar.filter.setFocus(), ("Ctrl+P",)),
     Action("View", "Filter traffic", lambda window: window.dock.focus_filter(), ("Ctrl+L",)),
     Action("View", "Tools", lambda window: window.page.open_tab(TOOLS), ("Ctrl+1",), opens_group=True),
     Action("View", "Resources", lambda window: window.page.open_tab(RESOURCES), ("Ctrl+2",)),
     Action("View", "Prompts", lambda window: window.page.open_tab(PROMPTS), ("Ctrl+3",)),
+    Action("View", "Agent", lambda window: window.page.open_tab(AGENT), ("Ctrl+4",)),
     Action("View", "Overview", lambda window: window.page.open_tab(OVERVIEW), ("Ctrl+5",)),
 )

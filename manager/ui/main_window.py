@@ -17,7 +17,7 @@ from manager.ui import status
 from manager.ui.menus import Menus
 from manager.ui.placeholder import Placeholder
 from manager.ui.questions import Questions
-from manager.ui.server_page import OVERVIEW, TOOLS, ServerPage
+from manager.ui.server_page import AGENT, OVERVIEW, TOOLS, ServerPage
 from manager.ui.sidebar.sidebar import Sidebar
 from manager.ui.status_bar import StatusBar
 from manager.ui.toast import Toast
@@ -97,6 +97,8 @@ class MainWindow(QMainWindow):
     async def shut_down(self) -> None:
         self.hide()
         self._clock.stop()
+        if self.page.is_built(AGENT):
+            await self.page.tab(AGENT).shut_down()
         self.dock.shut_down()
         await self.workspace.close()
 

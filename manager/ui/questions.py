@@ -53,9 +53,8 @@ class Questions(SignInQuestions):
         review.setMinimumSize(720, min(70 + 20 * len(rows), 420))
         local = definition.transport == "stdio"
         risk = "runs with your rights and your environment" if local else "sends what is below to its URL"
-        warning = (
-            f"It comes from a file in this project, and {risk}. You are asked again if its entry changes."
-        )
+        origin = "a file in this project" if definition.source.path else "outside your own configs"
+        warning = f"It comes from {origin}, and {risk}. You are asked again if its entry changes."
         dialog = Dialog(
             self._window,
             f"Trust {one_line(definition.name, 60)}?",

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 
 from manager.base.errors import DeckError, ServerError
 from manager.base.events import Event
-from manager.client.connection import Connection
 from manager.client.replies import RequestRefused
+
+if TYPE_CHECKING:
+    from manager.client.connection import Connection
 
 Item = TypeVar("Item")
 
@@ -58,7 +60,7 @@ class Listing(Generic[Item]):
         if self.items != [] or self.error:
             self._show([], None)
 
-    async def follow(self, connection: Connection) -> None:
+    async def follow(self, connection: "Connection") -> None:
         """Lists now, and again after each change."""
         try:
             await self._wanted.wait()

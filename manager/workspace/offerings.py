@@ -1,10 +1,9 @@
 """All that a server offers, and the resources that the person follows. It outlasts the server's runs."""
 
 import asyncio
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from manager.base.tasks import spawn
-from manager.client.connection import Connection
 from manager.traffic.message import Message
 from manager.workspace.listing import Listing
 from manager.workspace.prompts import Prompt
@@ -12,6 +11,9 @@ from manager.workspace.resources import Resource, Template
 from manager.workspace.subscriptions import Subscriptions
 from manager.workspace.tool_memory import ToolMemory
 from manager.workspace.tools import Tool
+
+if TYPE_CHECKING:
+    from manager.client.connection import Connection
 
 
 class Offerings:
@@ -29,12 +31,12 @@ class Offerings:
         self._followed: list[Listing[Any]] = []
         self._subscribing: asyncio.Task[None] | None = None
 
-    def begin(self, connection: Connection) -> list[asyncio.Task[None]]:
+    def begin(self, connection: "Connection") -> list[asyncio.Task[None]]:
         """Starts the tasks that keep it all up to date. The run cancels them."""
         self._followed, self._subscribing = [], None
         return self.renew(connection)
 
-    def renew(self, connection: Connection) -> list[asyncio.Task[None]]:
+    def renew(self, connection: "Connection") -> list[asyncio.Task[None]]:
         """Like `begin`, for a new session in the same run."""
         self._subscribing = spawn(self._subscribe(connection, self._subscribing))
         info, tasks = connection.info, [self._subscribing]
@@ -50,7 +52,7 @@ class Offerings:
                 listing.set_unoffered()
         return tasks
 
-    async def _subscribe(self, connection: Connection, earlier: asyncio.Task[None] | None) -> None:
+    async def _subscribe(self, connection: "Connection", earlier: asyncio.Task[None] | None) -> None:
         if earlier:
             earlier.cancel()
             await asyncio.wait([earlier])

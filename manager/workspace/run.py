@@ -13,10 +13,11 @@ from manager.base.launch import Launch
 from manager.base.masking import Masker
 from manager.base.tasks import spawn
 from manager.client.calling import CallEnded
-from manager.client.connection import Connection, Era, ServerExited
+from manager.client.connection import Connection, ServerExited
 from manager.client.diagnosis import Case, Diagnosis, diagnose
 from manager.client.remote.sign_in.errors import SignInNeeded
 from manager.client.replies import RequestRefused, member, members
+from manager.client.sdk import Era
 from manager.config.model import ServerDefinition
 from manager.workspace.call import Answered, Call, Lost, Progress, Refused
 from manager.workspace.context import Context

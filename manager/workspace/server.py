@@ -1,26 +1,29 @@
 """One configured server, through all its runs."""
 
 import asyncio
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from manager.base.errors import DeckError, ServerError
 from manager.base.events import Event
 from manager.base.launch import Launch
 from manager.base.masking import Masker
 from manager.base.tasks import spawn
-from manager.client.connection import Connection, Era
 from manager.client.remote.sign_in.errors import SignInCalledOff
 from manager.client.remote.sign_in.preset import Preset, SignInLaunch
+from manager.client.sdk import Era
 from manager.config.model import ServerDefinition
-from manager.process.server_process import ServerProcess
 from manager.workspace import sign_in, source_watch
 from manager.workspace.call import Call, Lost
 from manager.workspace.clearance import clear_for_start
 from manager.workspace.context import Context
 from manager.workspace.offerings import Offerings
-from manager.workspace.run import Run
 from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, State, Stopped, Stopping
 from manager.workspace.tools import Tool
+
+if TYPE_CHECKING:
+    from manager.client.connection import Connection
+    from manager.process.server_process import ServerProcess
+    from manager.workspace.run import Run
 
 
 class Server:
@@ -65,7 +68,7 @@ class Server:
         return bool(self.run and self.active and not self.run.definition.same_launch(self.definition))
 
     @property
-    def process(self) -> ServerProcess | None:
+    def process(self) -> "ServerProcess | None":
         return self.run.connection.link.process if self.run else None
 
     @property
@@ -162,7 +165,7 @@ class Server:
         return call
 
     @property
-    def connection(self) -> Connection:
+    def connection(self) -> "Connection":
         if not (self.run and isinstance(self.state, Running)):
             raise ServerError(f"{self.name} is not running.")
         return self.run.connection
@@ -203,6 +206,8 @@ class Server:
         launch = await clear_for_start(definition, context, self.preset, allowed=allowed)
         if launch is None or (signing_in and not await self._sign_in(self._for_sign_in(launch))):
             return
+        from manager.workspace.run import Run  # late: the window paints without it
+
         self.run = run = Run(definition, launch, era, context, self.offerings, self._tell)
         self._unfinished.add(run)
         run.task.add_done_callback(lambda _: self._unfinished.discard(run))
@@ -221,7 +226,7 @@ class Server:
         if self._wanted and self.run and self.restarts_on_change and self.context.live:
             self._watching = spawn(self._restart_on_changes(self.run))
 
-    async def _restart_on_changes(self, run: Run) -> None:
+    async def _restart_on_changes(self, run: "Run") -> None:
         async for path in source_watch.changes(source_watch.watched_globs(run.definition, run.launch)):
             run.recorder.event("restarting", f"{path.name} changed")
             spawn(self.restart())

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from manager.base.launch import Launch
 from manager.base.masking import Masker
-from manager.client.connection import load_sdk
 from manager.client.remote.sign_in.preset import SignInLaunch
+from manager.client.sdk import load_sdk
 from manager.config.model import ServerDefinition
 from manager.traffic.recorder import Recorder
 from manager.workspace.context import Context

@@ -2,10 +2,12 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
-from manager.client.diagnosis import Diagnosis
 from manager.client.replies import ServerInfo
+
+if TYPE_CHECKING:
+    from manager.client.diagnosis import Diagnosis
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Stopping:
 @dataclass(frozen=True)
 class Failed:
     word: ClassVar = "Error"
-    diagnosis: Diagnosis
+    diagnosis: "Diagnosis"
 
 
 @dataclass(frozen=True)

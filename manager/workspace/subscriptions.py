@@ -3,15 +3,17 @@
 import asyncio
 import time
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from manager.base.errors import DeckError, ServerError
 from manager.base.events import Event
 from manager.base.tasks import spawn
 from manager.base.text import one_line
-from manager.client.connection import Connection
 from manager.client.replies import member, members
 from manager.traffic.message import Message
+
+if TYPE_CHECKING:
+    from manager.client.connection import Connection
 
 ACKNOWLEDGE_SECONDS = 3  # after which a silent server is taken to have agreed
 
@@ -28,7 +30,7 @@ class Subscriptions:
         self._opening = asyncio.Lock()  # so that the next acknowledgement is known to be ours
         self._agreed: asyncio.Future[dict[str, Any]] | None = None
 
-    async def keep(self, connection: Connection) -> None:
+    async def keep(self, connection: "Connection") -> None:
         """Lasts as long as the run."""
         info, lists = connection.info, None
         kinds = [kind for kind in ("tools", "resources", "prompts") if info.offers(kind, "listChanged")]
@@ -46,7 +48,7 @@ class Subscriptions:
                 stream.cancel()
             self._streams.clear()
 
-    async def follow(self, connection: Connection, uri: str) -> None:
+    async def follow(self, connection: "Connection", uri: str) -> None:
         self.uris.add(uri)  # an update may come in the same breath as the answer
         self.changed.emit()
         try:
@@ -58,7 +60,7 @@ class Subscriptions:
             self._forget(uri)
             raise
 
-    async def unfollow(self, connection: Connection, uri: str) -> None:
+    async def unfollow(self, connection: "Connection", uri: str) -> None:
         self._forget(uri)
         if not connection.info.stateless:
             await connection.request("resources/unsubscribe", {"uri": uri})
@@ -73,7 +75,7 @@ class Subscriptions:
         elif message.method == _ACKNOWLEDGED and self._agreed and not self._agreed.done():
             self._agreed.set_result(member(members(message.params), "notifications", dict, {}))
 
-    async def _open_stream(self, connection: Connection, uri: str) -> None:
+    async def _open_stream(self, connection: "Connection", uri: str) -> None:
         async with self._opening:
             if uri in self._streams or uri not in self.uris:
                 return
@@ -84,7 +86,7 @@ class Subscriptions:
         if agreed is not None and not agreed.get("resourceSubscriptions"):
             raise DeckError(f"The server did not agree to tell of changes to {one_line(uri)}.")
 
-    async def _listen(self, connection: Connection, uri: str) -> DeckError | None:
+    async def _listen(self, connection: "Connection", uri: str) -> DeckError | None:
         refusal = None
         try:
             await connection.request(

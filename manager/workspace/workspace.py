@@ -8,10 +8,9 @@ from pathlib import Path
 
 from manager.base.events import Event
 from manager.base.masking import Masker
-from manager.client.connection import load_sdk
+from manager.client.sdk import load_sdk
 from manager.config.catalog import load_catalog
 from manager.config.model import Catalog, ServerDefinition
-from manager.process.warm_up import warm_up
 from manager.traffic.settings import KEEP_TRAFFIC
 from manager.workspace.context import Context
 from manager.workspace.history.drafts import Drafts
@@ -108,6 +107,9 @@ class Workspace:
 
     async def prepare(self) -> None:
         """Does the slow parts of a first start and a first call ahead of time."""
+        await asyncio.to_thread(importlib.import_module, "manager.workspace.run")
+        from manager.process.warm_up import warm_up
+
         await asyncio.gather(recall_counts(self.servers), load_sdk(), warm_up())
         await asyncio.to_thread(importlib.import_module, "jsonschema")
 
