@@ -14,6 +14,6 @@ def wanted_sign_in(server_key: str) -> bool:
             return False
         query = Query(server_key=server_key, text="status:401 or status:2xx")
         latest = next(filter(None, reader.matches(query, backwards=True)), None)
-        extra = json.loads((latest and reader.extra(latest[-1])) or b"{}")
+        extra = json.loads((reader.extra(latest[-1]) if latest else None) or b"{}")
     sent = {name.lower() for name, _ in extra.get("request_headers", ())}
     return extra.get("status") == 401 or "authorization" in sent
