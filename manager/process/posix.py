@@ -6,17 +6,15 @@ import subprocess
 import sys
 import termios
 import threading
-import time
 from contextlib import suppress
 from typing import IO
 
-from manager.process import table, watchdog
+from manager.process import watchdog
+from manager.process.lookout import LOOKOUT
 from manager.process.lookup import Command
 from manager.process.tree import Tree, end_trees
 
 PIPE_BYTES = 256 * 1024  # one read's worth; more would use up the person's allowance of pipe memory
-IDLE_LOOK_SECONDS = 1.0
-BUSY_LOOK_SECONDS = 0.01
 
 
 class Child:
@@ -40,13 +38,12 @@ class Child:
                 with suppress(OSError):
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         self._lock = threading.Lock()
-        self._nudged = threading.Event()
         self._handed_over: dict[int, float] | None = None
-        threading.Thread(target=self._keep_looking, daemon=True).start()
+        LOOKOUT.add(self.memory)
 
     def nudge(self) -> None:
         """The server is at work, so it may have made a child."""
-        self._nudged.set()
+        LOOKOUT.nudge(self.memory)
 
     def unread(self, pipe: IO[bytes]) -> int | None:
         return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
@@ -62,7 +59,7 @@ class Child:
         with self._lock:
             self._tree.look()
             self._tree.is_ending = True
-        self.nudge()
+        LOOKOUT.remove(self.memory)
         self._hand_over()
 
     def end(self, grace: float) -> None:
@@ -73,17 +70,3 @@ class Child:
         if self._tree.members != self._handed_over:
             self._handed_over = self._tree.members
             watchdog.ending(self._tree)
-
-    def _keep_looking(self) -> None:
-        """A crash gives no warning, so the descendants have to be known beforehand."""
-        newest, due = None, 0.0
-        while not self._tree.is_ending:
-            previous, newest = newest, table.newest_pid()
-            if newest is None or newest != previous or time.monotonic() >= due:
-                self.memory()
-                with suppress(OSError):
-                    watchdog.start()  # in case somebody killed it
-                due = time.monotonic() + IDLE_LOOK_SECONDS
-            time.sleep(BUSY_LOOK_SECONDS)
-            self._nudged.wait(IDLE_LOOK_SECONDS)
-            self._nudged.clear()

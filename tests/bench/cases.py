@@ -12,9 +12,9 @@ DEFAULT = (
     *("big_text_10", "big_json_5", "big_json_text_5", "big_text_50"),
     *("http_echo", "http_burst_log_100000", "http_burst_progress_10000", "http_big_text_10"),
     *(f"{kind}_1000000" for kind in STORED),
-    *("cli", "list", "traffic", "help", *TAPPED),
+    *("cli", "list", "traffic", "check", "help", *TAPPED),
 )
-PLAIN = ("launch", "idle", "echo", "cli", "list", "traffic", "help", *TAPPED)
+PLAIN = ("launch", "idle", "echo", "cli", "list", "traffic", "check", "help", *TAPPED)
 SIZED = (
     "idle_cpu",
     "connect",
@@ -26,7 +26,7 @@ SIZED = (
     *STORED,
 )
 OVER_HTTP = ("echo", "burst_log", "burst_progress", "big_text", "big_json", "big_json_text")
-OURS_ONLY = ("idle_cpu", "list", "traffic", "help", *STORED, *TAPPED)
+OURS_ONLY = ("idle_cpu", "list", "traffic", "check", "help", *STORED, *TAPPED)
 FLOODS = {"burst_log": "notifications/message", "burst_progress": "notifications/progress"}
 UNITS = {"tap_trip": "µs", "idle": "MiB", "store_memory": "MiB", "idle_cpu": "% CPU"}
 

@@ -30,7 +30,11 @@ def measure(case, load_server, limit):
         run = Run(case, load_server, Path(home), limit, url)
         if case.kind in TAPPED:
             return tap.measure(case.kind, MCP_DECK, load_server, run._env, run._config, limit)
-        return run.time_command() if case.kind in ("cli", "list", "traffic", "help") else run.time_window()
+        return (
+            run.time_command()
+            if case.kind in ("cli", "list", "traffic", "check", "help")
+            else run.time_window()
+        )
 
 
 class Run:
@@ -59,6 +63,7 @@ class Run:
             "cli": (call, b"RESULTcli"),
             "list": (["list", *self._config], b"load"),
             "traffic": (["traffic"], b"RESULTcli"),
+            "check": (["check", *self._config], b""),
             "help": (["--help"], b"Usage"),
         }[self._case.kind]
         if self._case.kind == "traffic":

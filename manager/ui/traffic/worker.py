@@ -17,7 +17,7 @@ from manager.traffic.store import TrafficStore
 T = TypeVar("T")
 
 PACE_SECONDS = 0.05  # the least time between two deliveries, and so between two repaints
-POLL_SECONDS = 0.05  # other processes write without telling us
+POLL_SECONDS = 0.1  # other processes write without telling us
 REFRESH_MS = 400  # the rest between two sums of the same thing
 
 
@@ -83,13 +83,16 @@ class Worker(QObject):
                 self.failed.emit(str(error))
 
     def _run(self, job: _Job) -> None:
+        was_idle = False  # then one wait does for both the pace and the poll
         with closing(self._store.reader()) as reader:
             for result in job.work(reader):
                 if result is not None:
                     job.results.append(result)
                     self._produced.emit()
-                elif not job.ended.wait(PACE_SECONDS):
-                    self._wake.wait(POLL_SECONDS)
+                    was_idle = False
+                elif was_idle or not job.ended.wait(PACE_SECONDS):
+                    self._wake.wait(POLL_SECONDS if was_idle else POLL_SECONDS - PACE_SECONDS)
+                    was_idle = not self._wake.is_set()
                     self._wake.clear()
                 if job.ended.is_set():
                     return
