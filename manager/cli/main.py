@@ -2,13 +2,17 @@
 
 import importlib
 import sys
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from manager import __version__
 from manager.base.errors import DeckError
 from manager.cli.output import warn
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # name -> module in this package that defines `command`
 COMMANDS = {
@@ -34,8 +38,21 @@ COMMANDS = {
     "check": "check",
     "doctor": "doctor",
     "cloud": "cloud",
+    "completion": "completion",
 }
 _OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+def _refuse_misspelling(word: str) -> None:
+    """Before the options are read: those of the intended command would be the first complaint."""
+    if word.startswith("-") or Path(word).exists():
+        return
+    from difflib import get_close_matches
+
+    if near := get_close_matches(word.lower(), COMMANDS, n=1):
+        raise click.UsageError(
+            f"'{word}' is neither a command nor a folder. Did you mean `mcp-deck {near[0]}`?"
+        )
 
 
 class Commands(click.Group):
@@ -50,10 +67,23 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"manager.cli.{COMMANDS[cmd_name]}").command
+        if ctx.resilient_parsing:  # the shell is completing
+            from manager.cli.completion import offer_names
+
+            offer_names(command)
         return command
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        window = self.get_command(ctx, "open")
+        assert window
+        options = [item for item in window.shell_complete(ctx, incomplete) if item.value not in _OWN_OPTIONS]
+        return [*super().shell_complete(ctx, incomplete), *options]
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing and (not args or args[0] not in (*COMMANDS, *_OWN_OPTIONS)):
+        opens = args[0] not in (*COMMANDS, *_OWN_OPTIONS) if args else not ctx.resilient_parsing
+        if opens:
+            if args and not ctx.resilient_parsing:
+                _refuse_misspelling(args[0])
             args = ["open", *args]
         return super().parse_args(ctx, args)
 

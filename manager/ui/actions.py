@@ -1,7 +1,8 @@
 """Every action, in menu order."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from manager.client.sdk import Era
@@ -18,8 +19,9 @@ from manager.ui.sign_in.actions import ACTIONS as SIGN_IN_ACTIONS
 from manager.ui.tools.tab import ToolsTab
 from manager.ui.traffic.actions import ACTIONS as TRAFFIC_ACTIONS
 from manager.ui.watching.actions import ACTIONS as WATCH_ACTIONS
+from manager.workspace.crash_restart import RESTART_ON_CRASH
+from manager.workspace.group_start import START_ON_LAUNCH
 from manager.workspace.server import Server
-from manager.workspace.states import Running, Starting
 
 if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow
@@ -35,6 +37,41 @@ async def _compose(window: "MainWindow") -> None:
 
     if window.server:
         await resending.compose(window, window.server)
+
+
+async def _start_all(window: "MainWindow") -> None:
+    window.notify(await window.workspace.start_all())
+
+
+async def _edit_settings(window: "MainWindow") -> None:
+    from manager.ui.settings.dialog import SettingsDialog
+
+    await SettingsDialog(window).edit()
+
+
+async def _show_shortcuts(window: "MainWindow") -> None:
+    from manager.ui.help import show_shortcuts
+
+    await show_shortcuts(window)
+
+
+async def _show_about(window: "MainWindow") -> None:
+    from manager.ui.help import show_about
+
+    await show_about(window)
+
+
+def _under(menu: str, actions: Iterable[Action]) -> Iterator[Action]:
+    return (replace(action, menu=menu) for action in actions)
+
+
+def _automatically(title: str, setting: str) -> Action:
+    return on_server(
+        title,
+        lambda server: server.choose(setting, not server.setting(setting)),
+        checked=lambda server: bool(server.setting(setting)),
+        menu="Server/Automatically",
+    )
 
 
 def _on_tool(title: str, run: Callable[[ToolsTab], object], *keys: str, opens_group: bool = False) -> Action:
@@ -54,36 +91,59 @@ def _era(title: str, era: Era) -> Action:
     )
 
 
+_EDIT, *_ENTRY_ACTIONS = SERVER_ACTIONS
+
 ACTIONS = (
     Action("File", "Open folder…", _choose_folder, ("Ctrl+O",)),
     *FILE_ACTIONS,
+    Action("File", "Settings…", _edit_settings, ("Ctrl+,",), opens_group=True),
     Action("File", "Quit", lambda window: window.close(), ("Ctrl+Q",), opens_group=True),
     on_server("Start", Server.start, "Ctrl+R", when=lambda server: not server.active),
-    on_server("Stop", Server.stop, "Ctrl+.", when=lambda s: isinstance(s.state, Starting | Running)),
+    on_server("Stop", Server.stop, "Ctrl+.", when=lambda server: server.stoppable),
     on_server("Restart", Server.restart, "Ctrl+Shift+R"),
+    _automatically("Start on launch", START_ON_LAUNCH),
+    _automatically("Restart after a crash", RESTART_ON_CRASH),
     on_server(
         "Restart when its files change",
         lambda server: server.restart_on_change(not server.restarts_on_change),
         when=lambda server: server.definition.transport == "stdio",
         checked=lambda server: server.restarts_on_change,
+        menu="Server/Automatically",
+    ),
+    Action(
+        "Server",
+        "Start all",
+        _start_all,
+        enabled=lambda window: not all(server.active for server in window.workspace.servers),
         opens_group=True,
     ),
-    *SIGN_IN_ACTIONS,
-    *PROTOCOL_ACTIONS,
-    _era("Automatic", "auto"),
-    _era("Handshake (2024-11-05 to 2025-11-25)", "handshake"),
-    _era("Stateless (2026-07-28)", "stateless"),
-    on_server(
-        "Forget its inputs and secrets",
-        lambda server: asyncio.to_thread(answers.forget, server.definition),
+    Action(
+        "Server",
+        "Stop all",
+        lambda window: window.workspace.stop_all(),
+        enabled=lambda window: window.workspace.stoppable,
     ),
-    *WATCH_ACTIONS,
-    *SERVER_ACTIONS,
+    _EDIT,
+    *_under("Server/Entry", _ENTRY_ACTIONS),
     on_server(
         "Open its config file",
         lambda server: open_config(server.definition),
         when=lambda server: server.definition.source.path is not None,
+        menu="Server/Entry",
+        opens_group=True,
     ),
+    *_under("Server/Credentials", (replace(action, opens_group=False) for action in SIGN_IN_ACTIONS)),
+    on_server(
+        "Forget its inputs and secrets",
+        lambda server: asyncio.to_thread(answers.forget, server.definition),
+        menu="Server/Credentials",
+        opens_group=True,
+    ),
+    *WATCH_ACTIONS,
+    *PROTOCOL_ACTIONS,
+    _era("Automatic", "auto"),
+    _era("Handshake (2024-11-05 to 2025-11-25)", "handshake"),
+    _era("Stateless (2026-07-28)", "stateless"),
     Action("Tool", "Run", lambda window: window.page.run_current(), ("Ctrl+Return", "Ctrl+Enter")),
     _on_tool("Send anyway", ToolsTab.send_anyway, "Ctrl+Shift+Return"),
     _on_tool("Repeat…", ToolsTab.repeat),
@@ -113,4 +173,6 @@ ACTIONS = (
     Action("View", "Prompts", lambda window: window.page.open_tab(PROMPTS), ("Ctrl+3",)),
     Action("View", "Agent", lambda window: window.page.open_tab(AGENT), ("Ctrl+4",)),
     Action("View", "Overview", lambda window: window.page.open_tab(OVERVIEW), ("Ctrl+5",)),
+    Action("Help", "Keyboard shortcuts", _show_shortcuts, ("F1",)),
+    Action("Help", "About MCP Deck", _show_about),
 )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QLoggingCategory, Qt
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtWidgets import QApplication
 
 from manager.base.errors import DeckError
@@ -16,6 +16,7 @@ from manager.base.tasks import spawn
 from manager.ui import theme
 from manager.ui.error_report import ErrorReporter
 from manager.ui.garbage import Collector
+from manager.ui.layout_memory import LayoutMemory
 from manager.ui.loop import new_loop
 from manager.ui.main_window import MainWindow
 
@@ -37,10 +38,11 @@ def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> Non
     loop = new_loop()
     asyncio.set_event_loop(loop)
     window = MainWindow(folder, config_files)
-    _follow_system_theme(app)  # only now: under a style sheet, each widget is styled anew for every parent
+    memory = LayoutMemory(window, with_selection=not start)
+    _follow_theme(app, window)  # only now: under a style sheet, each widget is styled anew for every parent
     _report_errors(window, loop)
     _close_on_signals(window, loop)
-    life = loop.create_task(_live(window, start, collector))
+    life = loop.create_task(_live(window, start, memory, collector))
     life.add_done_callback(lambda _: loop.stop())
     while not life.done():
         loop.run_forever()
@@ -49,33 +51,56 @@ def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> Non
     life.result()
 
 
-async def _live(window: MainWindow, start: Sequence[str], collector: Collector) -> None:
-    opening = spawn(_open(window, start))
+async def _live(window: MainWindow, start: Sequence[str], memory: LayoutMemory, collector: Collector) -> None:
+    opening = spawn(_open(window, start, memory))
     opening.add_done_callback(lambda _: collector.begin())
     following = [spawn(window.workspace.follow_configs()), spawn(_follow_traffic(window))]
     window.show()
     await window.closed.wait()
     for task in (opening, *following):
         task.cancel()
+    memory.save()
     await window.shut_down()
 
 
-async def _open(window: MainWindow, start: Sequence[str]) -> None:
+async def _open(window: MainWindow, start: Sequence[str], memory: LayoutMemory) -> None:
     workspace = window.workspace
     try:
         await workspace.load()
-        for name in reversed(start):
-            server = workspace.find(name)
-            window.sidebar.select(server)
-            spawn(server.start())
+        _start_named(window, start)
     except DeckError as error:
         sys.excepthook(DeckError, error, None)
     await asyncio.sleep(PAINT_FIRST_SECONDS)
+    QApplication.setWindowIcon(theme.icon())  # only now: it loads Qt's SVG library
     await window.page.tools.prepare()
+    memory.restore_panes()
+    spawn(_start_chosen(window))
     await workspace.prepare()
     if not workspace.config_files:
         with suppress(DeckError):  # a read-only home is no reason for a dialog at every launch
             workspace.settings.note_folder(workspace.folder)
+
+
+def _start_named(window: MainWindow, names: Sequence[str]) -> None:
+    """One wrong name stops no other. Raises for all that the command line asked for in vain."""
+    workspace, faults = window.workspace, list[str]()
+    for name in reversed(names):
+        try:
+            server = workspace.find(name)
+        except DeckError as error:
+            faults.insert(0, str(error))
+        else:
+            window.sidebar.select(server)
+            spawn(server.start())
+    if faults:
+        raise DeckError("\n\n".join(faults))
+    if workspace.servers:  # or else the empty window says it
+        workspace.catalog.require_readable()
+
+
+async def _start_chosen(window: MainWindow) -> None:
+    if outcome := await window.workspace.start_chosen():
+        window.notify(outcome)
 
 
 async def _follow_traffic(window: MainWindow) -> None:
@@ -83,14 +108,16 @@ async def _follow_traffic(window: MainWindow) -> None:
     await window.workspace.follow_traffic()
 
 
-def _follow_system_theme(app: QApplication) -> None:
-    hints = app.styleHints()
+def _follow_theme(app: QApplication, window: MainWindow) -> None:
+    settings = window.workspace.settings
+    with suppress(DeckError):  # loading the workspace reports it
+        settings.load()
 
     def follow() -> None:
-        theme.apply(app, dark=hints.colorScheme() == Qt.ColorScheme.Dark)
+        theme.follow(settings.get(theme.SETTING))
 
     follow()
-    hints.colorSchemeChanged.connect(follow)
+    app.styleHints().colorSchemeChanged.connect(follow)
 
 
 def _report_errors(window: MainWindow, loop: asyncio.AbstractEventLoop) -> None:

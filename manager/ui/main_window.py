@@ -2,16 +2,15 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from manager.base.errors import DeckError
 from manager.base.tasks import spawn
-from manager.base.text import one_line, short_path
+from manager.base.text import printable
 from manager.traffic.records import Record
 from manager.ui import status
 from manager.ui.menus import Menus
@@ -66,30 +65,10 @@ class MainWindow(QMainWindow):
         spawn(self.workspace.open_folder(folder))
 
     def open_palette(self) -> None:
-        from manager.ui.palette import Command, Palette
+        from manager.ui.commands import commands_of
+        from manager.ui.palette import Palette
 
-        actions = [
-            Command(
-                f"{action.menu.replace('/', ': ')}: {action.title_in(self)}",
-                item.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
-                item.trigger,
-            )
-            for action, item in self.menus.items
-            if action.enabled(self)
-        ]
-        servers = [
-            Command(
-                f"Go to {one_line(server.definition.qualified_name)}",
-                "",
-                partial(self.sidebar.select, server),
-            )
-            for server in self.workspace.servers
-        ]
-        folders = [
-            Command(f"Open recent: {short_path(folder)}", "", partial(self.open_folder, folder))
-            for folder in self.workspace.settings.recent_folders
-        ]
-        Palette(self, actions + servers + folders).show()
+        Palette(self, list(commands_of(self))).show()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.set()
@@ -108,6 +87,7 @@ class MainWindow(QMainWindow):
         work.setStretchFactor(1, 2)
         whole = splitter((self.sidebar, 272), (work, 1168))
         whole.setStretchFactor(1, 1)
+        self.splitters = {"sidebar": whole, "traffic": work}
         self.setCentralWidget(whole)
         self.setStatusBar(self._status_bar)
         room = self.screen().availableSize()
@@ -117,6 +97,7 @@ class MainWindow(QMainWindow):
     def _wire(self) -> None:
         self.workspace.listed.connect(self._on_listed)
         self.workspace.server_changed.connect(self._on_server_changed)
+        self.workspace.context.noticed.connect(self._on_noticed)
         self.sidebar.selected.connect(self._on_selected)
         self.sidebar.list.link_clicked.connect(self._do)
         self.sidebar.list.enter_pressed.connect(self._do_main_verb)
@@ -137,10 +118,19 @@ class MainWindow(QMainWindow):
 
     def _on_listed(self) -> None:
         self.setWindowTitle(f"{self.workspace.folder.name} — MCP Deck")
-        self._no_server.say("No servers here", "Press + Add to paste or describe one.")
+        try:
+            self.workspace.catalog.require_readable()
+        except DeckError as error:
+            hint = "Mend the file and its servers appear here, or press Ctrl+O to open a folder."
+            self._no_server.say("The config file could not be read", f"{printable(str(error))}\n\n{hint}")
+        else:
+            self._no_server.say("No servers here", "Press + Add to paste or describe one.")
         if self.server:
             self.page.show_server(self.server)
         self._status_bar.show_servers(self.workspace.servers)
+
+    def _on_noticed(self, server: Server, sentence: str) -> None:
+        self.notify(sentence, "Stop", server.stop if server.stoppable else None)
 
     def _on_selected(self) -> None:
         server = self.server

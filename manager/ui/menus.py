@@ -17,10 +17,15 @@ if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow
 
 
+def keys_of(item: QAction) -> str:
+    return item.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
 class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
         self._menus: dict[str, QMenu] = {}
+        self._letters: set[str] = set()
         self.items = [(action, self._add(action)) for action in ACTIONS]
         self._recent = QMenu("Open recent", window)
         self._recent.aboutToShow.connect(self._list_recent)
@@ -38,11 +43,17 @@ class Menus:
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
             holder = self.menu(parent) if parent else self._window.menuBar()
-            self._menus[path] = holder.addMenu(title if parent else f"&{title}")
+            self._menus[path] = holder.addMenu(title if parent else self._with_letter(title))
         return self._menus[path]
 
     def item(self, title: str) -> QAction:
         return next(item for action, item in self.items if action.title == title)
+
+    def _with_letter(self, title: str) -> str:
+        """Marks the first letter that opens no other menu with Alt."""
+        letter = next(letter for letter in title if letter.lower() not in self._letters)
+        self._letters.add(letter.lower())
+        return title.replace(letter, f"&{letter}", 1)
 
     def _refresh(self) -> None:
         for action, item in self.items:

@@ -1,4 +1,4 @@
-"""Ctrl+K: type a few letters of any action or server."""
+"""Ctrl+K: type a few letters of any action, server or tool."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from manager.ui import theme
-from manager.ui.widgets import column, search_box
+from manager.ui.widgets import column, label, search_box
 
 MOST_SHOWN = 60
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -29,7 +29,7 @@ class Palette(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._commands = commands
         self._matching: list[Command] = []
-        self._search = search_box("Type a command or a server's name")
+        self._search = search_box("Type a command, or the name of a server or tool")
         self._list = QTreeWidget()
         self._list.setAccessibleName("Commands")
         self._list.setColumnCount(2)
@@ -39,7 +39,8 @@ class Palette(QFrame):
         self._list.header().setStretchLastSection(False)
         self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._list.header().resizeSection(1, 130)
-        self.setLayout(column(self._search, self._list, margins=(8, 8, 8, 8)))
+        self._nothing = label("Nothing matches. Try fewer letters.", tone="dim")
+        self.setLayout(column(self._search, self._nothing, self._list, margins=(8, 8, 8, 8)))
         self.resize(560, 380)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 60)))
         self._search.textChanged.connect(self._show)
@@ -57,13 +58,15 @@ class Palette(QFrame):
     def _show(self) -> None:
         words = self._search.text().casefold().split()
         matching = (c for c in self._commands if all(word in c.title.casefold() for word in words))
-        self._matching = list(matching)[:MOST_SHOWN]
+        typed = " ".join(words)
+        self._matching = sorted(matching, key=lambda c: not c.title.casefold().startswith(typed))[:MOST_SHOWN]
         self._list.clear()
         for command in self._matching:
             item = QTreeWidgetItem(self._list, [command.title, command.keys])
             item.setForeground(1, theme.color("dim"))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._list.setCurrentIndex(self._list.model().index(0, 0))
+        self._nothing.setVisible(not self._matching)
 
     def _run(self) -> None:
         if self._matching:

@@ -61,6 +61,7 @@ class ServerPage(QWidget):
         self._server: Server | None = None
         self._state: State | None = None
         self._chosen = TOOLS  # by the person; a failure shows Overview without changing this
+        self._awaited_tools: dict[str, str] = {}  # by server: to select once its tools are listed
         self._built: dict[int, Any] = {}
         self._pages = QStackedWidget()
         self.tools: ToolsTab = self.tab(TOOLS)
@@ -85,6 +86,25 @@ class ServerPage(QWidget):
                 asked.connect(self.read_resource)
         return self._built[place]
 
+    @property
+    def chosen_tab(self) -> int:
+        return self._chosen
+
+    @property
+    def tool_name(self) -> str:
+        """The selected tool, or the one that will be."""
+        tool = self.tools.list.current
+        return tool.name if tool else self._awaited_tools.get(self._server.key if self._server else "", "")
+
+    def select_tool(self, name: str) -> None:
+        """Of the current server: now, or when it has listed its tools."""
+        server = self._server
+        if server and name and not server.tools.items:
+            self._awaited_tools[server.key] = name
+        elif server and name and name != self.tool_name:
+            self.tools.list.search.clear()
+            self.tools.list.show_tools(server.tools.items or [], name)
+
     def is_built(self, place: int) -> bool:
         return place in self._built
 
@@ -98,6 +118,7 @@ class ServerPage(QWidget):
         self.header.show_server(server)
         self._show_counts(server)
         self.tools.show_server(server)  # even while hidden: the menus act on it
+        self.select_tool(self._awaited_tools.pop(server.key, ""))
         comparison = server.offerings.memory.comparison
         self.tools.list.show_changes(comparison.changes if comparison else {})
         self._turn_to(place)

@@ -1,13 +1,19 @@
 """Colours and fonts. Widgets that paint themselves ask here each time, so they follow a change."""
 
 import json
+import os
 from functools import cache
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from manager.base.folders import RESOURCES
+
+SETTING = "theme"
+VARIABLE = "MCP_DECK_THEME"
+CHOICES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 _PALETTE = {
     "bg": ("Window", "Base"),
@@ -43,6 +49,10 @@ def mono(size: int = 12) -> QFont:
     return font(size, mono=True)
 
 
+def icon() -> QIcon:
+    return QIcon(str(RESOURCES / "icons" / "mcp-deck.svg"))
+
+
 @cache
 def prepare(app: QApplication) -> None:
     """Enough to build widgets with. `apply` must follow before they are painted."""
@@ -50,6 +60,16 @@ def prepare(app: QApplication) -> None:
         QFontDatabase.addApplicationFont(str(file))
     app.setStyle("Fusion")
     app.setFont(font())
+
+
+def follow(chosen: object) -> None:
+    """Applies the first of CHOICES that the environment or else the person's setting names."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    forced = os.environ.get(VARIABLE, "").lower()
+    choice = forced if forced in CHOICES else chosen
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    apply(app, dark=choice == "dark" or (choice != "light" and system_is_dark))
 
 
 def apply(app: QApplication, *, dark: bool) -> None:

@@ -24,6 +24,7 @@ class Context:
     inputs: Mapping[str, str] = field(default_factory=dict)  # given in advance, and not remembered
     live: bool = False  # a window, which follows changes on disk; a command does not
     called: "Event[[Server, Call]]" = field(default_factory=Event)  # as each call of the person's begins
+    noticed: "Event[[Server, str]]" = field(default_factory=Event)  # of what happens with nobody asking
     traffic: TrafficStore = field(default_factory=open_store)
     settings: Settings = field(default_factory=Settings)
     taps: TapWatch = field(init=False)

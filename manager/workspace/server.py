@@ -16,9 +16,20 @@ from manager.workspace import sign_in, source_watch
 from manager.workspace.call import Call, Lost
 from manager.workspace.clearance import clear_for_start
 from manager.workspace.context import Context
+from manager.workspace.crash_restart import CrashRestart
 from manager.workspace.offerings import Offerings
-from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, State, Stopped, Stopping
+from manager.workspace.states import (
+    Failed,
+    NeedsSignIn,
+    Running,
+    SigningIn,
+    Starting,
+    State,
+    Stopped,
+    Stopping,
+)
 from manager.workspace.tools import Tool
+from manager.workspace.unattended import without_person
 
 if TYPE_CHECKING:
     from manager.client.connection import Connection
@@ -40,6 +51,7 @@ class Server:
         self.last_calls: dict[str, Call] = {}  # by tool
         self.context = context
         self.preset = Preset()  # for signing in; it outranks the entry and the settings, and is not stored
+        self.crash_restart = CrashRestart(self)
         self._signing_in: SigningIn | None = None
         self._unfinished: set[Run] = set()  # a crashed run may still be ending its children
         self._clearing: asyncio.Task[None] | None = None
@@ -61,6 +73,10 @@ class Server:
     @property
     def active(self) -> bool:
         return not isinstance(self.state, Stopped | Failed | NeedsSignIn)
+
+    @property
+    def stoppable(self) -> bool:
+        return isinstance(self.state, Starting | Running) or self.crash_restart.pending
 
     @property
     def outdated(self) -> bool:
@@ -112,6 +128,11 @@ class Server:
         if self.run:
             await self.run.settled.wait()
 
+    async def start_unattended(self) -> None:
+        """Returns once it is spawned. Where a start would ask the person, it raises DeckError instead."""
+        if not self.active and (not self._clearing or self._clearing.done()):
+            await self._begin(None, signing_in=False, attended=False)
+
     async def sign_in(self, era: Era | None = None) -> None:
         """Signs in afresh, then starts. It returns as `start` does, or raises `SignInFailed`."""
         await self._begin(era, signing_in=True)
@@ -127,7 +148,8 @@ class Server:
         return await sign_in.sign_out(self.definition, self.context, self._for_sign_in(launch))
 
     def retire(self) -> None:
-        """Calls off whatever would start it: an open question, or a watch on its files."""
+        """Calls off whatever would start it: an open question, a watch on its files, a crash."""
+        self.crash_restart.call_off()
         self._wanted = False
         self._watch_sources()
         if self._clearing:
@@ -170,9 +192,11 @@ class Server:
             raise ServerError(f"{self.name} is not running.")
         return self.run.connection
 
-    async def _begin(self, era: Era | None, *, signing_in: bool) -> None:
+    async def _begin(self, era: Era | None, *, signing_in: bool, attended: bool = True) -> None:
+        if attended:
+            self.crash_restart.call_off()
         if not self._clearing or self._clearing.done():
-            self._clearing = asyncio.ensure_future(self._clear_and_run(era or self.era, signing_in))
+            self._clearing = asyncio.ensure_future(self._clear_and_run(era or self.era, signing_in, attended))
         clearing = self._clearing
         await asyncio.wait([clearing])
         if not clearing.cancelled():
@@ -200,10 +224,11 @@ class Server:
             self._tell()
         return True
 
-    async def _clear_and_run(self, era: Era, signing_in: bool) -> None:
+    async def _clear_and_run(self, era: Era, signing_in: bool, attended: bool) -> None:
         definition, context = self.definition, self.context
         allowed = bool(self._wanted and self.run and self.run.definition.disabled == definition.disabled)
-        launch = await clear_for_start(definition, context, self.preset, allowed=allowed)
+        asked = context if attended else without_person(context)
+        launch = await clear_for_start(definition, asked, self.preset, allowed=allowed)
         if launch is None or (signing_in and not await self._sign_in(self._for_sign_in(launch))):
             return
         from manager.workspace.run import Run  # late: the window paints without it
@@ -232,4 +257,5 @@ class Server:
             spawn(self.restart())
 
     def _tell(self) -> None:
+        self.crash_restart.follow()
         self.changed.emit(self)

@@ -11,8 +11,9 @@ from manager.base.masking import Masker
 from manager.client.sdk import load_sdk
 from manager.config.catalog import load_catalog
 from manager.config.model import Catalog, ServerDefinition
-from manager.traffic.settings import KEEP_TRAFFIC
+from manager.traffic.settings import KEEP_TRAFFIC, TRAFFIC_MAX_BYTES
 from manager.workspace.context import Context
+from manager.workspace.group_start import START_ON_LAUNCH, GroupStart
 from manager.workspace.history.drafts import Drafts
 from manager.workspace.history.store import History
 from manager.workspace.server import Server
@@ -36,6 +37,7 @@ class Workspace:
         context.called.connect(self.history.record)
         self.listed: Event[[]] = Event()
         self.server_changed: Event[[Server]] = Event()
+        self._group_start = GroupStart()
         self._trials: list[Server] = []
         self._guests: dict[str, ServerDefinition] = {}
         self._reading = asyncio.Lock()
@@ -54,6 +56,27 @@ class Workspace:
         """Covers traffic, calls and form values, in taps too. What is stored stays until cleared."""
         self.settings.set(KEEP_TRAFFIC, wanted)
         self.traffic.on_disk = self.history.keep_on_disk = wanted
+
+    def limit_traffic(self, most_bytes: int) -> None:
+        self.settings.set(TRAFFIC_MAX_BYTES, most_bytes)
+        self.traffic.max_bytes = most_bytes
+
+    @property
+    def stoppable(self) -> bool:
+        return self._group_start.pending or any(server.stoppable for server in self.servers)
+
+    async def start_all(self) -> str:
+        """Asks nothing. Says what it started, and what it left stopped."""
+        return await self._group_start.start(self.servers)
+
+    async def start_chosen(self) -> str:
+        """As `start_all`, for those marked to start on launch. Says nothing if there are none."""
+        chosen = [server for server in self.servers if server.setting(START_ON_LAUNCH) and not server.run]
+        return await self._group_start.start(chosen, watched_too=True) if chosen else ""
+
+    async def stop_all(self) -> None:
+        self._group_start.call_off()
+        await asyncio.gather(*(server.stop() for server in self.servers))
 
     def maskers(self) -> list[Masker]:
         return [server.masker for server in self.servers if server.run]
@@ -86,6 +109,7 @@ class Workspace:
         """The last folder's servers stay listed while they run."""
         self.context.folder, self.config_files = folder.resolve(), ()
         self._guests.clear()
+        self._group_start.call_off()
         await self._read(afresh=True)
         self.settings.note_folder(self.folder)
 
@@ -114,7 +138,7 @@ class Workspace:
         await asyncio.to_thread(importlib.import_module, "jsonschema")
 
     async def close(self) -> None:
-        await asyncio.gather(*(server.stop() for server in (*self.servers, *self._trials)))
+        await asyncio.gather(self.stop_all(), *(server.stop() for server in self._trials))
         self.drafts.flush()
         await asyncio.to_thread(self._before_closing.close)
         await asyncio.gather(asyncio.to_thread(self.traffic.close), self.history.file.close())

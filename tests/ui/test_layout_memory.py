@@ -1,0 +1,54 @@
+"""The window comes back as it was left."""
+
+import pytest
+
+from manager.ui.layout_memory import LayoutMemory
+from manager.ui.server_page import OVERVIEW
+from tests.support import plain_server, until
+
+SERVERS = {"first": plain_server(), "second": plain_server()}
+
+
+async def reopen(open_deck):
+    deck = await open_deck(**SERVERS)
+    memory = LayoutMemory(deck.window)
+    await deck.window.workspace.load()
+    await deck.window.page.tools.prepare()
+    memory.restore_panes()
+    return deck, memory
+
+
+async def test_layout_and_selection_come_back(open_deck):
+    deck, memory = await reopen(open_deck)
+    await deck.start("second")
+    await until(lambda: deck.rows("tools"))
+    deck.select("tools", "crash")
+    deck.window.page.open_tab(OVERVIEW)
+    deck.window.move(-9000, -9000)
+    deck.window.splitters["sidebar"].setSizes([210, 1229])
+    memory.save()
+
+    deck, _ = await reopen(open_deck)
+    window = deck.window
+    assert (window.server.name, window.page.chosen_tab) == ("second", OVERVIEW)
+    assert window.splitters["sidebar"].sizes()[0] < 230
+    assert window.screen().geometry().intersects(window.geometry())
+    await deck.start("second")
+    await until(lambda: deck.widget("tools").currentIndex().data() == "crash")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "{",
+        '{"version": 1, "data": {"geometry": 7, "selections": []}}',
+        '{"version": 1, "data": {"geometry": "AAAA", "splitters": {"sidebar": [-1, 99999999999]}}}',
+    ],
+)
+async def test_a_damaged_file_costs_only_the_memory(open_deck, home, content):
+    (home / "deck").mkdir(exist_ok=True)
+    (home / "deck" / "window.json").write_text(content)
+    deck, memory = await reopen(open_deck)
+    memory.save()
+    assert deck.window.server.name == "first"
+    assert min(deck.window.splitters["sidebar"].sizes()) >= 200
