@@ -1,4 +1,4 @@
-"""The Makefile's set-up steps, run by the system's Python: `libraries`, or `venv FOLDER`."""
+"""The Makefile's set-up steps, run by the system's Python: `libraries`, `binutils` or `venv FOLDER`."""
 
 import os
 import shutil
@@ -18,6 +18,11 @@ def install_libraries() -> None:
     platforms = ["xcb", "wayland"] if os.environ.get("WAYLAND_DISPLAY") else ["xcb"]
     if missing := preflight.missing_libraries(platforms):
         apt_install("Qt needs system libraries that are missing", list(missing.values()))
+
+
+def install_binutils() -> None:
+    if sys.platform == "linux" and preflight.has_apt() and not shutil.which("objdump"):
+        apt_install("PyInstaller needs objdump", ["binutils"])
 
 
 def make_venv(folder: Path) -> None:
@@ -47,6 +52,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["libraries"]:
             install_libraries()
+        case ["binutils"]:
+            install_binutils()
         case ["venv", folder]:
             make_venv(Path(folder))
         case _:

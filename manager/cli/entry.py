@@ -5,6 +5,9 @@ import sys
 
 def main() -> None:
     if sys.argv[1:2] == ["tap"]:
+        from manager.process.own_python import own_packages_first
+
+        sys.path[:] = own_packages_first()
         from manager.cli import tap
 
         tap.main(sys.argv[2:])

@@ -31,7 +31,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         metavar="INDEX",
         help="mask this word of COMMAND, counting from 0",
     )
-    add("--home", metavar="DIR", help="stands for MCP_DECK_HOME; the server does not see it")
+    add("--home", metavar="DIR", help="stands for MCP_DECK_HOME; or SETTINGS:DATA, two mcp-deck folders")
     add("command", nargs=argparse.REMAINDER, metavar="COMMAND", help="the server's program and arguments")
     options = parser.parse_args(arguments)
     if options.command[:1] == ["--"]:

@@ -4,8 +4,10 @@ import os
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from manager.base.folders import APP_NAME
 from manager.base.launch import Launch
 from manager.base.masking import Masker
 from manager.base.text import size
@@ -20,7 +22,7 @@ COMMIT_SECONDS = 0.1  # how long the tap's exit waits for the last commit, which
 def main() -> None:
     options, notes = receive()
     if options["home"]:
-        os.environ["MCP_DECK_HOME"] = options["home"]
+        _move_to(options["home"])
     store = open_store()
     recorder = store.recorder(options["key"], options["name"], _masker(options), tap=True)
     # A record bears the time at which the tap read it, which may be well before it gets here.
@@ -41,6 +43,16 @@ def main() -> None:
     closing.start()
     closing.join(COMMIT_SECONDS)
     os.close(1)  # lets the tap exit
+
+
+def _move_to(home: str) -> None:
+    """One folder for everything, or the two that the XDG variables gave: for settings, and for data."""
+    settings, _, data = home.partition(APP_NAME + os.pathsep)
+    if Path(data).is_absolute() and Path(data).name == APP_NAME:
+        os.environ.pop("MCP_DECK_HOME", None)
+        os.environ.update(XDG_CONFIG_HOME=settings, XDG_DATA_HOME=str(Path(data).parent))
+    else:
+        os.environ["MCP_DECK_HOME"] = home
 
 
 def _masker(options: dict[str, Any]) -> Masker:

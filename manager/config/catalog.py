@@ -15,9 +15,9 @@ from manager.config.model import EXAMPLES, Catalog, ServerDefinition, Source
 from manager.config.reader import Reading, read_file
 from manager.config.rules import Switch
 
-CALCULATOR = ServerDefinition(
-    "calculator", EXAMPLES, command=sys.executable, args=(str(RESOURCES / "examples" / "calculator.py"),)
-)
+# The self-contained app has no Python to hand a script to: it runs the example itself.
+_EXAMPLE = "--example" if getattr(sys, "frozen", False) else str(RESOURCES / "examples" / "calculator.py")
+CALCULATOR = ServerDefinition("calculator", EXAMPLES, command=sys.executable, args=(_EXAMPLE,))
 SAVE_SECONDS = 1.5  # a file that is empty or absent for longer is not in the middle of a save
 
 

@@ -78,8 +78,8 @@ def _restorations(definition: ServerDefinition) -> Iterator[Change]:
 
 
 def _home() -> str:
-    """A client does not hand our environment on to the tap."""
-    return str(data_folder()) if os.environ.get("MCP_DECK_HOME") else ""
+    """Always named: a client gives the tap an environment of its own, in which our folders may differ."""
+    return os.pathsep.join(dict.fromkeys(map(str, (config_folder(), data_folder()))))
 
 
 def _ways_back() -> StateFile:

@@ -1,5 +1,10 @@
 """The server behind a tap on Linux and macOS. It stays in the tap's process group and session."""
 
+# ruff: noqa: E402
+import sys
+
+assert sys.platform != "win32"  # mypy reads no further when it checks for Windows
+
 import errno
 import fcntl
 import os
@@ -7,10 +12,11 @@ import resource
 import select
 import signal
 import subprocess
-import sys
 import termios
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+
+from manager.process.own_python import IS_FROZEN
 
 CHUNK_BYTES = 256 * 1024
 _PR_SET_PDEATHSIG = 1
@@ -126,6 +132,8 @@ def _inherited_descriptors() -> list[int]:
 
 def _given_environment() -> dict[bytes, bytes] | None:
     """As the client gave it: where no locale is set, Python adds LC_CTYPE to its own."""
+    if IS_FROZEN:  # its Python adds nothing, but /proc shows what its bootloader added
+        return None
     try:
         with open("/proc/self/environ", "rb") as file:  # noqa: PTH123
             entries = [entry.partition(b"=") for entry in file.read().split(b"\0")]

@@ -7,6 +7,7 @@ socket, so nobody waits for the watchdog to boot.
 
 import socket
 import subprocess
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -64,7 +65,7 @@ def forget(tree: Tree) -> None:
 def _send(line: str, pipes: Sequence[int] = ()) -> None:
     data = f"{line}\n".encode()
     with _lock, suppress(OSError):  # it was killed: see `start`
-        if _running:
+        if sys.platform != "win32" and _running:
             sent = socket.send_fds(_running[1], [data], pipes) if pipes else 0
             if rest := data[sent:]:
                 _running[1].sendall(rest)

@@ -1,5 +1,10 @@
 """The watchdog process. It sleeps on its socket until the app is gone, then ends what is left."""
 
+# ruff: noqa: E402
+import sys
+
+assert sys.platform != "win32"  # mypy reads no further when it checks for Windows
+
 import os
 import signal
 import socket

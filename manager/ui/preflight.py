@@ -139,11 +139,12 @@ def _x_answers() -> bool:
 def _listens(path: Path) -> bool:
     import socket
 
-    with socket.socket(socket.AF_UNIX) as probe:
-        try:
-            probe.connect(str(path))
-        except OSError:
-            return False
+    if sys.platform != "win32":
+        with socket.socket(socket.AF_UNIX) as probe:
+            try:
+                probe.connect(str(path))
+            except OSError:
+                return False
     return True
 
 

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from tests.support import is_gone, run_deck
 from tests.tapping import ECHO, PIPES, eventually, exchange, finished_traffic, python, run, tapped
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals and descriptors")
+if sys.platform == "win32":  # a mark would come too late: the cases below name signals that it lacks
+    pytest.skip("POSIX signals and descriptors", allow_module_level=True)
 
 BOTH = "import os\nwhile data := os.read(0, 65536): os.write(1, data); os.write(2, data)"
 WAITS = "import os, time; print(os.getpid(), flush=True); time.sleep(100)"
