@@ -8,7 +8,6 @@ from manager.base.errors import ServerError
 from manager.client.replies import ServerInfo
 from manager.client.router import Exchange
 from manager.process.server_process import ServerProcess
-from manager.schema.values import encode
 from manager.traffic.recorder import Recorder
 
 CATCH_UP_SECONDS = 0.005
@@ -32,9 +31,9 @@ class Link(ABC):
     def write(self, line: bytes) -> None:
         """Sends a line as it is, whatever it holds."""
 
+    @abstractmethod
     def send(self, message: dict[str, Any], exchange: Exchange | None = None) -> None:
         """`exchange` waits for the answer."""
-        self.write(encode(message) + b"\n")
 
     @abstractmethod
     async def ended(self) -> ServerError:

@@ -2,14 +2,16 @@
 
 import asyncio
 import time
+from typing import Any
 
 from manager.base.errors import ServerError
 from manager.base.launch import Launch
 from manager.base.tasks import spawn
 from manager.client.link import Link, caught_up
-from manager.client.router import Router
+from manager.client.router import Exchange, Router
 from manager.process.exit import Exit
 from manager.process.server_process import ServerProcess
+from manager.schema.values import encode
 from manager.traffic.recorder import Recorder
 
 
@@ -38,9 +40,11 @@ class StdioLink(Link):
         self._exit = spawn(self._watch(self.process))
 
     def write(self, line: bytes) -> None:
-        if self.process and not self.stopping:
-            self.process.write(line)
-            self._recorder.to_server(line)
+        self._router.note_aside()
+        self._write(line)
+
+    def send(self, message: dict[str, Any], exchange: Exchange | None = None) -> None:
+        (self._write if exchange else self.write)(encode(message) + b"\n")
 
     async def ended(self) -> ServerError:
         return await asyncio.shield(self._exit)
@@ -51,11 +55,16 @@ class StdioLink(Link):
             await self.process.stop()
             await self.ended()
 
+    def _write(self, line: bytes) -> None:
+        if self.process and not self.stopping:
+            self.process.write(line)
+            self._recorder.to_server(line)
+
     def _read(self, chunk: bytes) -> None:
         if self._refusal:
             return
         try:
-            self._router.route(self._recorder.from_server(chunk))
+            self._router.route(self._recorder.from_server(chunk), in_order=True)
         except ServerError as error:
             self._refusal = error
             self._router.close()
