@@ -10,14 +10,14 @@ from manager.agent import messages, models, traffic_link
 from manager.agent.entries import AssistantText, CallState, Entry, Error, Notice, ToolCall, UserText
 from manager.agent.models import ModelChoice
 from manager.agent.reply import AskedCall, Reply, Usage
-from manager.agent.toolbox import Offer, Toolbox
+from manager.agent.toolbox import CHANGED, Offer, Toolbox
 from manager.base.errors import DeckError
 from manager.base.events import Event
 from manager.base.masking import MASK, Masker
 from manager.base.tasks import spawn
 from manager.base.text import count, one_line
 from manager.schema.values import encode
-from manager.workspace.call import Answered, Call
+from manager.workspace.call import Answered
 from manager.workspace.history.masks import masked
 from manager.workspace.states import Running
 
@@ -50,6 +50,7 @@ class Conversation:
         self._choice, self._api_key = choice, api_key
         self._task: asyncio.Task[None] | None = None
         self._call_ended = asyncio.Event()
+        self._sending = asyncio.Lock()  # calls leave in the order of their approval
         self._maskers = {Masker(): None}  # an ordered set; a server's outlasts its run here
 
     @property
@@ -96,7 +97,9 @@ class Conversation:
             await asyncio.wait([self._task])
 
     def approve(self, entry: ToolCall, arguments: dict[str, Any] | None = None) -> None:
-        """The only way to a server. Nothing is awaited between the checks and the call."""
+        self._approve(entry, arguments, relist=True)
+
+    def _approve(self, entry: ToolCall, arguments: dict[str, Any] | None, *, relist: bool) -> None:
         offer = entry.offer
         if entry.state != "waiting" or offer is None or entry.arguments is None:
             return
@@ -113,10 +116,8 @@ class Conversation:
         elif _holds_mask(entry.arguments):
             self._end(entry, "failed", f"Not run. {_HOLDS_MASK}")
             return
-        entry.state, entry.sent_at = "running", time.time()
-        entry.call = offer.server.call_tool(offer.tool.name, entry.arguments)
-        entry.call.changed.connect(self.changed.emit)
-        spawn(self._follow(entry, entry.call))
+        entry.state = "running"
+        spawn(self._call(entry, offer, entry.arguments, relist=relist))
         self._tell()
 
     def skip(self, entry: ToolCall) -> None:
@@ -241,7 +242,7 @@ class Conversation:
         """Allowed calls run one by one, in order. The person may approve the others in any order."""
         for entry in calls:
             if entry.state == "waiting" and entry.offer and await self._needs_no_asking(entry.offer):
-                self.approve(entry)
+                self._approve(entry, None, relist=False)
             self.asking = entry if entry.state == "waiting" else None
             self._tell()
             await asyncio.sleep(0)  # a listener may have pressed Stop
@@ -253,9 +254,21 @@ class Conversation:
         """It is allowed, or else `approve` would turn it down."""
         box = self.toolbox
         confirmed = box.is_allowed(offer.pick) and await box.is_still_listed(offer)
-        return bool(box.objection(offer)) or (confirmed and box.is_allowed(offer.pick))
+        return bool(box.objection(offer)) or (bool(confirmed) and box.is_allowed(offer.pick))
 
-    async def _follow(self, entry: ToolCall, call: Call) -> None:
+    async def _call(self, entry: ToolCall, offer: Offer, arguments: dict[str, Any], *, relist: bool) -> None:
+        """The only way to a server. Nothing is awaited between the last checks and the call."""
+        async with self._sending:
+            changed = relist and await self.toolbox.is_still_listed(offer) is False
+        if entry.state != "running":
+            return
+        if objection := CHANGED if changed else self.toolbox.objection(offer):
+            self._end(entry, "skipped", f"Not run. {objection}")
+            return
+        entry.sent_at = time.time()
+        entry.call = call = offer.server.call_tool(offer.tool.name, arguments)
+        call.changed.connect(self.changed.emit)
+        self._tell()
         outcome = await call.wait()
         text = await asyncio.to_thread(messages.outcome_text, outcome, self.maskers())
         if entry.state == "running":
@@ -270,12 +283,14 @@ class Conversation:
 
     def _finish(self, last: Entry | None) -> None:
         self._task = None
-        running = [
-            each.call for each in self.entries if isinstance(each, ToolCall) and each.is_open and each.call
-        ]
+        unfinished = [each for each in self.entries if isinstance(each, ToolCall) and each.is_open]
+        for entry in unfinished:
+            if not entry.call:  # it may be approved, but it has not left
+                entry.state = "waiting"
         close_calls(self.entries)
-        for call in running:
-            call.cancel()
+        for entry in unfinished:
+            if entry.call:
+                entry.call.cancel()
         if last:
             self.entries.append(last)
         self._tell()

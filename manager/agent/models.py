@@ -35,14 +35,13 @@ class Preset:
     name: str
     base_url: str
     hint: str  # how to get a model there
-    needs_key: bool = False
 
 
 PRESETS = (
     Preset("Ollama", "http://localhost:11434/v1", "Install Ollama, then run: ollama pull qwen3"),
     Preset("LM Studio", "http://localhost:1234/v1", "Load a model in LM Studio and start its local server."),
     Preset("llama.cpp", "http://localhost:8080/v1", "Run: llama-server --jinja -m MODEL.gguf"),
-    Preset("OpenAI", OPENAI_URL, "Enter an API key, or set OPENAI_API_KEY.", needs_key=True),
+    Preset("OpenAI", OPENAI_URL, "Enter an API key, or set OPENAI_API_KEY."),
 )
 
 

@@ -20,6 +20,7 @@ Pick = tuple[str, str]  # a server's key and a tool's name
 
 MAX_NAME = 64
 RELIST_SECONDS = 10
+CHANGED = "The tool's definition or its server's entry changed after the model was told of it."
 _ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
 _ALLOWED = "allowed_tools"
 
@@ -85,16 +86,16 @@ class Toolbox:
         if now is None:
             return "The server has stopped, or no longer lists the tool."
         if now.server is not offer.server or now.stamp != offer.stamp:
-            return "The tool's definition or its server's entry changed after the model was told of it."
+            return CHANGED
         return ""
 
-    async def is_still_listed(self, offer: Offer) -> bool:
-        """Asks the server itself: our list is behind just after a change, or if none was announced."""
+    async def is_still_listed(self, offer: Offer) -> bool | None:
+        """Asks the server, since our list is behind after a change. None if the server does not say."""
         try:
             async with asyncio.timeout(RELIST_SECONDS):
                 listed = await offer.server.connection.list_all("tools/list", "tools")
         except (DeckError, TimeoutError):
-            return False
+            return None
         if offer.tool.raw in listed:
             return True
         offer.server.tools.mark_stale()
@@ -108,21 +109,17 @@ class Toolbox:
             self._allowed_for_now[offer.pick] = offer.stamp
         self.changed.emit()
 
-    def revoke(self, pick: Pick) -> None:
-        self._allowed_for_now.pop(pick, None)
-        self._store(
-            pick[0], {name: stamp for name, stamp in self._stored(pick[0]).items() if name != pick[1]}
-        )
+    def forget_allowances(self) -> None:
+        """Those of stopped servers too."""
+        self._allowed_for_now.clear()
+        for server in self.workspace.servers:
+            if self._stored(server.key):
+                self._store(server.key, {})
         self.changed.emit()
 
     def is_allowed(self, pick: Pick) -> bool:
         stamps = {self._allowed_for_now.get(pick), self._stored(pick[0]).get(pick[1])} - {None}
         return bool(stamps and (now := self.current(pick)) and now.stamp in stamps)
-
-    def allowed(self) -> list[Pick]:
-        """The kept allowances that hold now."""
-        picks = ((server.key, name) for server in self.servers() for name in self._stored(server.key))
-        return list(filter(self.is_allowed, picks))
 
     def _picked_offers(self) -> Iterator[Offer]:
         keys = {key for key, _ in self.picked}

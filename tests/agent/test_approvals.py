@@ -9,9 +9,16 @@ from hypothesis import strategies as st
 
 from manager.agent.toolbox import Toolbox, model_names
 from tests.servers.chat_model import calls, says
+from tests.servers.wayward import wayward
 from tests.support import SERVERS, plain_server, until, write_config
 
 FICKLE = {"command": sys.executable, "args": [str(SERVERS / "fickle.py")]}
+
+
+def allowed(chat):
+    """The tools whose kept allowances hold now."""
+    toolbox, server = Toolbox(chat.workspace), chat.server
+    return [tool.name for tool in server.tools.items if toolbox.is_allowed((server.key, tool.name))]
 
 
 async def turn(chat):
@@ -58,7 +65,7 @@ async def test_unticking_before_continue(open_chat):
     chat.talk.always_allow(entry)
     await chat.ends()
     assert (chat.told(), chat.reached()) == (["Not run. The tool is no longer ticked."], [])
-    assert chat.toolbox.allowed() == []
+    assert allowed(chat) == []
 
 
 async def test_a_change_of_definition_before_continue(open_chat):
@@ -84,23 +91,49 @@ async def test_an_allowance_outlasts_a_restart_and_lapses_with_the_definition(op
     chat = await open_chat(calls(("act", {})), says("Done."), calls(("act", {})), fickle=FICKLE)
     chat.allow("act")
     await chat.server.restart()
-    assert Toolbox(chat.workspace).allowed() == [(chat.server.key, "act")]
+    assert allowed(chat) == ["act"]
     assert (await chat.ends("Go.")).text == "Done."
     await turn(chat)
     assert (await chat.asked()).state == "waiting"
 
 
-async def test_an_allowance_lapses_with_the_entry_and_can_be_revoked(open_chat, tmp_path):
+async def test_an_allowance_lapses_with_the_entry(open_chat, tmp_path):
     chat = await open_chat()
     chat.allow("echo")
-    chat.allow("fail")
-    chat.toolbox.revoke((chat.server.key, "fail"))
-    assert chat.toolbox.allowed() == [(chat.server.key, "echo")]
+    assert allowed(chat) == ["echo"]
     write_config(tmp_path / "mcp.json", plain=plain_server("--banner"))
     await chat.workspace.reload()
-    assert chat.toolbox.allowed() == []
+    assert allowed(chat) == []
     await chat.server.restart()
-    assert chat.toolbox.allowed() == []
+    assert allowed(chat) == []
+
+
+async def test_the_allowances_of_a_stopped_server_can_be_forgotten(open_chat):
+    chat = await open_chat()
+    chat.allow("echo")
+    await chat.server.stop()
+    chat.toolbox.forget_allowances()
+    await chat.server.start()
+    await chat.server.tools.get()
+    assert allowed(chat) == []
+
+
+async def test_a_change_that_our_list_lacks_holds_back_a_call_approved_by_hand(open_chat):
+    chat = await open_chat(calls(("work", {})), wayward=wayward("changes-silently"))
+    entry = await chat.asked()
+    await chat.server.call_tool("work", {}).wait()
+    chat.talk.approve(entry)
+    await chat.ends()
+    assert (entry.state, chat.reached()) == ("skipped", [("wayward", "work")])
+
+
+async def test_a_stop_straight_after_continue_sends_nothing(open_chat):
+    chat = await open_chat(calls(("echo", {})))
+    entry = await chat.asked()
+    chat.talk.approve(entry)
+    chat.talk.stop()
+    await chat.server.call_tool("fail", {}).wait()
+    assert (entry.state, chat.reached()) == ("skipped", [("plain", "fail")])
 
 
 async def test_clashing_names_are_mapped_back_and_odd_tools_are_offered(open_chat):

@@ -110,7 +110,7 @@ async def test_the_history_is_valid_after_a_stop_among_calls(open_chat):
     chat = await open_chat(calls(("hang", {}), ("echo", {})), says("Fine."))
     first = await chat.asked()
     chat.talk.approve(first)
-    await until(lambda: first.call.progress)
+    await until(lambda: first.call and first.call.progress)
     chat.talk.stop()
     second = chat.talk.entries[2]
     chat.talk.approve(second)

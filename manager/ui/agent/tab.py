@@ -103,9 +103,7 @@ class AgentTab(QWidget):
             self.input.setFocus()
 
     def forget_allowances(self) -> None:
-        for server in self._workspace.servers:
-            if server.setting("allowed_tools"):
-                server.choose("allowed_tools", {})
+        self._toolbox.forget_allowances()
         cast("MainWindow", self.window()).notify("Every tool of these servers asks before it runs again.")
 
     async def shut_down(self) -> None:
