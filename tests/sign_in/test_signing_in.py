@@ -125,6 +125,8 @@ async def test_more_scopes_are_asked_for_and_a_no_fails_only_that_call(signed_in
     person.agrees = False
     assert "not granted: write" in (await call(signed_in, "write")).reason
     assert isinstance(await call(signed_in, "read"), Answered)
+    signed_in.context.traffic.flush()
+    assert recorded("--filter", "method:tools/call is:pending") == []
     person.agrees = True
     assert isinstance(await call(signed_in, "write"), Answered)
     assert [asked["scope"] for asked in guarded.authorizations] == ["read", "read write"]

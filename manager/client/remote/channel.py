@@ -25,6 +25,7 @@ from manager.client.remote.failures import HttpFailure
 from manager.client.remote.headers import REVISION, SESSION
 from manager.client.remote.http_client import TIMEOUT_SECONDS
 from manager.client.remote.losses import SessionExpired, StreamCut
+from manager.client.remote.sign_in.errors import SignInFailed
 from manager.client.remote.wire import EVENT_STREAM, MESSAGE_KINDS, Reply, Wire
 from manager.client.replies import member, members
 from manager.client.router import Exchange
@@ -206,6 +207,8 @@ class Channel(httpx2.AsyncBaseTransport):
     def _fail(self, delivery: Delivery, error: DeckError) -> None:
         self._trouble(error)
         if delivery.exchange:
+            if isinstance(error, SignInFailed):
+                self._wire.note_cancelled(delivery.exchange.id, "it needs a sign-in that was not completed")
             self._router.fail(delivery.exchange, error)
 
     def _fail_all(self, error: DeckError) -> None:

@@ -105,9 +105,7 @@ class RemoteLink(Link):
 
     def send(self, message: dict[str, Any], exchange: Exchange | None = None) -> None:
         if self._stateless and message.get("method") == "notifications/cancelled" and not self.stopping:
-            self.recorder.event(
-                "cancelled", f"request {message['params']['requestId']}: its stream is closed"
-            )
+            self._wire.note_cancelled(message["params"]["requestId"], "its stream is closed")
         self._submit(encode(message), message, exchange)
 
     def usable_tools(self, tools: list[msgspec.Raw]) -> list[msgspec.Raw]:

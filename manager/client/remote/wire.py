@@ -149,6 +149,10 @@ class Wire:
             self._recorder, self._masker, name, response.request, response, body, error, reply.seconds
         )
 
+    def note_cancelled(self, request_id: object, why: str) -> None:
+        """For a request that ends with no message. The traffic pairs the two by these words."""
+        self._recorder.event("cancelled", f"request {request_id}: {why}")
+
     async def not_mcp(self, reply: Reply) -> NotMcp:
         body = b"" if reply.response.is_closed else await self.glance(reply)
         self.note("unexpected", reply, body, error=True)
