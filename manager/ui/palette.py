@@ -21,6 +21,12 @@ class Command:
     run: Callable[[], object]
 
 
+def _rank(title: str, words: list[str]) -> tuple[bool, bool, bool]:
+    """Lowest is best: the very name, then its start, then the starts of words, then letters inside them."""
+    name, typed = title.rpartition(": ")[2].partition(" (")[0], " ".join(words)
+    return name != typed, not name.startswith(typed), not all(f" {word}" in f" {title}" for word in words)
+
+
 class Palette(QFrame):
     def __init__(self, window: QWidget, commands: Sequence[Command]) -> None:
         super().__init__(window, Qt.WindowType.Popup)
@@ -58,8 +64,7 @@ class Palette(QFrame):
     def _show(self) -> None:
         words = self._search.text().casefold().split()
         matching = (c for c in self._commands if all(word in c.title.casefold() for word in words))
-        typed = " ".join(words)
-        self._matching = sorted(matching, key=lambda c: not c.title.casefold().startswith(typed))[:MOST_SHOWN]
+        self._matching = sorted(matching, key=lambda c: _rank(c.title.casefold(), words))[:MOST_SHOWN]
         self._list.clear()
         for command in self._matching:
             item = QTreeWidgetItem(self._list, [command.title, command.keys])

@@ -56,6 +56,12 @@ async def test_the_palette_starts_a_server_and_opens_its_tool(open_deck):
     assert deck.status("first").startswith("Stopped")
 
 
+async def test_the_palette_prefers_a_name_to_letters_inside_words(open_deck):
+    deck = await open_deck(first=plain_server(), second=plain_server())
+    choose(deck, "start all")  # "Automatically: Start on launch" holds both words too
+    await deck.sees_status("second", "Running", seconds=20)
+
+
 async def test_settings_are_applied_and_kept(open_deck, light_afterwards):
     deck = await open_deck(demo=plain_server())
     deck.window.menus.item("Settings…").trigger()
