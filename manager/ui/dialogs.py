@@ -4,11 +4,14 @@ import asyncio
 from pathlib import Path
 from typing import Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QPushButton, QWidget
 
-from manager.ui import theme
+from manager.ui import focus, theme
 from manager.ui.widgets import STRETCH, button, column, label, row
+
+TITLE_BAR = 40  # pixels
 
 
 class Dialog(QDialog):
@@ -30,6 +33,19 @@ class Dialog(QDialog):
             self.buttons.addWidget(self.accept_button)
         title = label(heading, font=theme.font(15, bold=True), wrap=True)
         self.setLayout(column(title, *body, self.buttons, margins=(20, 18, 20, 16), spacing=12))
+
+    def sizeHint(self) -> QSize:
+        """Wrapped text is measured at the width that it will get."""
+        return super().sizeHint().expandedTo(QSize(self.minimumWidth(), 0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        room = self.screen().availableSize() - QSize(0, TITLE_BAR)
+        if self.size() != (fitted := self.size().boundedTo(room)):
+            self.resize(fitted)
+        super().showEvent(event)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return focus.step(self, forwards)
 
     async def ask(self) -> bool:
         """Whether it was accepted. Its widgets can be read until the caller next awaits."""

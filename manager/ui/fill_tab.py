@@ -6,7 +6,6 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from manager.base.tasks import spawn
-from manager.base.text import one_line
 from manager.ui import status, theme
 from manager.ui.fill_pane import FillPane
 from manager.ui.placeholder import Placeholder
@@ -17,7 +16,7 @@ from manager.workspace.call import Call
 from manager.workspace.fillable import Fillable
 from manager.workspace.listing import Listing
 from manager.workspace.server import Server
-from manager.workspace.states import Failed, Running, Starting, Stopping
+from manager.workspace.states import Running, Stopping
 
 KEPT_RESULTS = 20
 
@@ -66,11 +65,11 @@ class FillTab(QStackedWidget, Generic[Item]):
             self.list.show_items(items, self._chosen.get(server.key))
             self.list.blockSignals(False)
             self._show_current()
-        heading, hint = self._why_none(server)
+        heading, hint = status.why_none(server, f"{self.noun}s", listings)
         has_items = any(listing.items for listing in listings)
         self._placeholder.say(heading, hint)
         self._placeholder.setAccessibleDescription(f"{heading}\n{hint}")
-        self._note.setText(self._fault(server) or ("" if has_items else heading))
+        self._note.setText(status.listing_fault(server, listings) or ("" if has_items else heading))
         self._note.setVisible(bool(self._note.text()))
         self.setCurrentWidget(
             self._panes if has_items or self._usable_unlisted(server) else self._placeholder
@@ -160,22 +159,3 @@ class FillTab(QStackedWidget, Generic[Item]):
         self.pane.run_button.setText(f"{verb}  Ctrl+Enter")
         self.pane.run_button.setEnabled(self._can_run())
         self.result.show_call(self._shown_call())
-
-    def _fault(self, server: Server) -> str:
-        errors = (listing.error for listing in self._listings(server) if listing.error)
-        return one_line(str(next(errors, "")), 600) if isinstance(server.state, Running) else ""
-
-    def _why_none(self, server: Server) -> tuple[str, str]:
-        name, things = one_line(server.name, 60), f"{self.noun}s"
-        match server.state:
-            case Starting():
-                return f"Starting {name}…", f"Its {things} show once it answers."
-            case Running() if fault := self._fault(server):
-                return f"The {things} could not be listed", fault
-            case Running() if not all(listing.fresh for listing in self._listings(server)):
-                return f"Listing {things}…", f"The server has not answered {things}/list yet."
-            case Running():
-                return f"{name} has no {things}", "The Overview tab shows what it offers."
-            case Failed():
-                return f"{name} failed", "The Overview tab says why."
-        return status.why_idle(server, things)

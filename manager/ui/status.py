@@ -1,7 +1,7 @@
 """How a server's state reads and looks, wherever it is shown."""
 
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, assert_never
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from manager.base import text
 from manager.ui import theme
+from manager.workspace.listing import Listing
 from manager.workspace.server import Server
 from manager.workspace.states import (
     Failed,
@@ -148,8 +149,30 @@ def paint_sign(painter: QPainter, centre: QPointF, state: State) -> None:
         painter.drawPie(box, 0, 90 * 16)
 
 
-def why_idle(server: Server, things: str) -> tuple[str, str]:
-    """A heading and a hint for a tab of a stopped server."""
+def listing_fault(server: Server, listings: Sequence[Listing[Any]]) -> str:
+    errors = (listing.error for listing in listings if listing.error)
+    return text.one_line(str(next(errors, "")), 600) if isinstance(server.state, Running) else ""
+
+
+def why_none(server: Server, things: str, listings: Sequence[Listing[Any]]) -> tuple[str, str]:
+    """A heading and a hint for a tab with nothing to list."""
+    name = text.one_line(server.name, 60)
+    match server.state:
+        case Starting():
+            last = text.one_line("".join(server.stderr_tail()[-1:]))
+            return f"Starting {name}…", last or "A first start by npx or uvx can take a while."
+        case Running() if fault := listing_fault(server, listings):
+            return f"The {things} could not be listed", fault
+        case Running() if not all(listing.fresh for listing in listings):
+            return f"Listing {things}…", f"The server has not answered {things}/list yet."
+        case Running():
+            return f"{name} has no {things}", "The Overview tab shows what it offers."
+        case Failed():
+            return f"{name} failed", "The Overview tab says why."
+    return _why_idle(server, things)
+
+
+def _why_idle(server: Server, things: str) -> tuple[str, str]:
     if isinstance(server.state, NeedsSignIn):
         hint = f"{text.one_line(server.state.reason, 400)} Press Sign in to see its {things}."
         return f"{text.one_line(server.name, 60)} needs a sign-in", hint

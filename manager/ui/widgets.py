@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from manager.ui import theme
+from manager.ui import focus, theme
 
 Margins = tuple[int, int, int, int]  # left, top, right, bottom
 NO_MARGINS = (0, 0, 0, 0)
@@ -142,16 +142,24 @@ def _box(
 
 
 def panel(layout: QLayout, kind: str = "") -> QFrame:
-    """`kind` is "side", "bar", "underlined", "card" or plain."""
+    """`kind` is "side", "bar", "underlined", "overlined", "card" or plain."""
     frame = QFrame()
     frame.setProperty("kind", kind)
     frame.setLayout(layout)
     return frame
 
 
+class _Splitter(QSplitter):
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """The outermost one holds all of a window's controls."""
+        if self.parentWidget() is not self.window():
+            return super().focusNextPrevChild(forwards)
+        return focus.step(self.window(), forwards)
+
+
 def splitter(*panes: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
     """Each pane comes with its first size in pixels."""
-    widget = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    widget = _Splitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     widget.setHandleWidth(1)
     widget.setChildrenCollapsible(False)
     for pane, _ in panes:

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QRect, Qt, Signal
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from manager.base.folders import RESOURCES
 from manager.base.text import one_line
 from manager.ui import status, theme
+from manager.ui.list_model import Index, ListModel
 from manager.ui.painting import draw_text
-from manager.ui.sidebar.model import ROOT, Index
 from manager.ui.widgets import tooltip
 from manager.workspace import tokens
 from manager.workspace.server import Server
@@ -48,20 +48,8 @@ class Group:
 Row = tuple[Group, str | None]  # None stands for the server itself
 
 
-class PickerModel(QAbstractListModel):
+class PickerModel(ListModel[Row]):
     ticks_changed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: list[Row] = []
-
-    def show(self, rows: list[Row]) -> None:
-        self.beginResetModel()
-        self.rows = rows
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid():

@@ -38,8 +38,6 @@ class QuestionDialog(Dialog):
         decline_button = button(decline, lambda: self.finish(Answer("decline")))
         decline_button.setObjectName("decline")
         self.buttons.insertWidget(2, decline_button)
-        QWidget.setTabOrder(self.cancel_button, decline_button)
-        QWidget.setTabOrder(decline_button, self.accept_button)
 
     def finish(self, answer: Answer) -> None:
         self.answer = answer

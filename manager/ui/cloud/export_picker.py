@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QWidget
 from manager.ui import theme
 from manager.ui.agent.picker import ToolPicker
 from manager.ui.agent.picker_rows import PickerRows
+from manager.ui.list_model import Index
 from manager.ui.painting import draw_text
-from manager.ui.sidebar.model import Index
 from manager.ui.widgets import STRETCH, button, row
 from manager.workspace.server import Server
 from manager.workspace.workspace import Workspace

@@ -1,7 +1,6 @@
 """What the cloud agent would get from the open folder and the repository's JSON."""
 
 import asyncio
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from manager.base.errors import DeckError
 from manager.base.tasks import spawn
 from manager.base.text import one_line, short_path, size
 from manager.config.cloud import agents
+from manager.config.reader import file_text
 from manager.ui import theme
 from manager.ui.cloud import running
 from manager.ui.cloud.report import Report, caption
@@ -235,13 +235,7 @@ class CloudView(Dialog):
 
 
 def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise DeckError(f"{path} is over {size(MOST_BYTES)}. Check it with `mcp-deck cloud --config`.")
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise DeckError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise DeckError(f"{path} is not UTF-8 or UTF-16 text.") from None
+    text = file_text(path)
+    if len(text.encode()) > MOST_BYTES:
+        raise DeckError(f"{path} is over {size(MOST_BYTES)}. Check it with `mcp-deck cloud --config`.")
+    return text

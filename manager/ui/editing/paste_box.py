@@ -1,8 +1,9 @@
 """Takes what a README offers and finds the servers in it."""
 
 import asyncio
+from collections.abc import Callable
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from manager.base.errors import DeckError
@@ -13,12 +14,18 @@ from manager.config.pasting import drafts_from
 from manager.ui import theme
 from manager.ui.widgets import column, label, restyle, row
 
+MOST_TYPED_AT_ONCE = 4  # characters: an input method enters a word at a time
+
 
 class PasteBox(QWidget):
     found = Signal(object)  # a Draft
 
-    def __init__(self) -> None:
+    def __init__(self, holds_secret: Callable[[Draft], bool]) -> None:
         super().__init__()
+        self._holds_secret = holds_secret
+        self._length = 0
+        self._typing = False
+        self._shows_secret = False
         self._drafts: list[Draft] = []
         self.text = QPlainTextEdit()
         self.text.setAccessibleName("Paste from a README")
@@ -37,13 +44,35 @@ class PasteBox(QWidget):
         self._pause = QTimer(self, interval=120, singleShot=True)
         self._reading: asyncio.Task[None] | None = None
         self._pause.timeout.connect(self._start_reading)
-        self.text.textChanged.connect(self._pause.start)
+        self.text.textChanged.connect(self._on_edit)
+        self.text.installEventFilter(self)
         self.choice.activated.connect(lambda index: self.found.emit(self._drafts[index]))
 
     def stop(self) -> None:
         self._pause.stop()
         if self._reading:
             self._reading.cancel()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self._typing = False
+            self._put_secret_away()
+        return False
+
+    def _on_edit(self) -> None:
+        length = self.text.document().characterCount() - 1
+        self._typing = self.text.hasFocus() and length - self._length <= MOST_TYPED_AT_ONCE
+        self._length, self._shows_secret = length, False
+        self._pause.start()
+
+    def _put_secret_away(self) -> None:
+        """The fields have it by now, and they hide it. Text is never taken from under a person's fingers."""
+        if self._shows_secret and not self._typing:
+            self.text.clear()
+            self._pause.stop()
+            self.verdict.setText(
+                self.verdict.text().replace("✓", "✓ The text held a secret, so it was cleared.")
+            )
 
     def _start_reading(self) -> None:
         self.stop()
@@ -65,3 +94,6 @@ class PasteBox(QWidget):
         self.choice.setVisible(len(self._drafts) > 1)
         if self._drafts:
             self.found.emit(self._drafts[0])
+        if not self._pause.isActive():  # else the text has changed since
+            self._shows_secret = any(map(self._holds_secret, self._drafts))
+            self._put_secret_away()

@@ -123,11 +123,16 @@ class Destinations(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(16)
         self.setEnabled(len(sources) > 1)
-        self.addItems([one_line(f"{source.title} · {_place(source)}") for source in sources])
+        self.addItems([one_line(_named(source)) for source in sources])
 
     @property
     def source(self) -> Source:
         return self._sources[self.currentIndex()]
+
+
+def _named(source: Source) -> str:
+    place = _place(source)
+    return place if place == source.title else f"{source.title} · {place}"
 
 
 def _place(source: Source) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea
 
 from manager.base.errors import DeckError
 from manager.base.text import one_line
@@ -32,7 +32,7 @@ class ServerDialog(ChangeDialog):
         self, window: "MainWindow", sources: Sequence[Source], edited: ServerDefinition | None = None
     ) -> None:
         self._edited = edited
-        self.paste = PasteBox()
+        self.paste = PasteBox(lambda draft: bool(secrets_in(draft.as_definition(self.destination.source))))
         self.destination = Destinations(sources)
         self.fields = EntryFields(self.destination)
         self.keep_out = secrets_choice()
@@ -56,7 +56,6 @@ class ServerDialog(ChangeDialog):
         super().__init__(window, heading, body, preview=preview, accept="Save")
         self.setObjectName("server")
         self.buttons.insertWidget(self.buttons.count() - 1, self.trial.button)
-        QWidget.setTabOrder(self.cancel_button, self.trial.button)
         self.resize(1040, 620)
         if edited:
             self.paste.hide()

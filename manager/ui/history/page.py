@@ -66,14 +66,14 @@ class HistoryPage(QWidget):
         self.note = label(tone="dim", wrap=True)
         self.note.setContentsMargins(12, 2, 12, 6)
         self._body = QStackedLayout()
+        bar = row(self.scopes, STRETCH, *self._links.values(), self._more, margins=(10, 2, 12, 2), spacing=10)
+        layout = column(bar, self.fault, self.note, spacing=4)
+        layout.insertLayout(2, self._body, 1)
+        self.setLayout(layout)  # before any page is added: one with no parent would show as a window
         self._body.addWidget(
             Placeholder("No calls yet", "Press Run. Each call is kept here with its result.")
         )
         self._body.addWidget(self.calls)
-        bar = row(self.scopes, STRETCH, *self._links.values(), self._more, margins=(10, 2, 12, 2), spacing=10)
-        layout = column(bar, self.fault, self.note, spacing=4)
-        layout.insertLayout(2, self._body, 1)
-        self.setLayout(layout)
 
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(model.refresh)

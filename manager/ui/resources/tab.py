@@ -41,7 +41,6 @@ class ResourcesTab(FillTab[Resource]):
         self.pane.foot.insertLayout(0, row(label("URI", tone="dim"), self._uri))
         self.pane.buttons.insertWidget(1, self._subscribe)
         self.pane.buttons.insertWidget(2, self._followed)
-        self.setTabOrder(self._uri, self.pane.run_button)
         self.pane.edited.connect(self._show_uri)
         self._uri.textEdited.connect(self._take_typed)
         self._uri.returnPressed.connect(self.run)

@@ -83,13 +83,13 @@ class ResultPane(QWidget):
         self._empty = widgets.label(f"Press {verb} to see the result here.", tone="dim", wrap=True)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._body = QStackedLayout()
+        layout = widgets.column(top, self.finder, spacing=4, margins=(4, 0, 4, 0))
+        layout.addLayout(self._body, 1)
+        self.setLayout(layout)  # before any page is added: one with no parent would show as a window
         self._body.addWidget(self._empty)
         self._result_pill = self.add_page("Result", self.blocks)
         self._result_pill.setChecked(True)
         self._raw_pill = self.add_page("Raw", self.raw)
-        layout = widgets.column(top, self.finder, spacing=4, margins=(4, 0, 4, 0))
-        layout.addLayout(self._body, 1)
-        self.setLayout(layout)
         self.show_call(None)
 
     @property

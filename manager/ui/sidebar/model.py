@@ -2,28 +2,17 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt
 
 from manager.ui import status
+from manager.ui.list_model import ROOT, Index, ListModel
 from manager.ui.widgets import tooltip
 from manager.workspace.server import Server
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 
-
-class ServerModel(QAbstractListModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.servers: list[Server] = []
-
-    def show(self, servers: list[Server]) -> None:
-        self.beginResetModel()
-        self.servers = servers
-        self.endResetModel()
-
+class ServerModel(ListModel[Server]):
     def index_of(self, server: Server | None) -> QModelIndex:
-        return self.index(self.servers.index(server)) if server in self.servers else ROOT
+        return self.index(self.rows.index(server)) if server in self.rows else ROOT
 
     def refresh(self, server: Server) -> None:
         index = self.index_of(server)
@@ -31,19 +20,16 @@ class ServerModel(QAbstractListModel):
             self.dataChanged.emit(index, index)
 
     def refresh_all(self) -> None:
-        if self.servers:
-            self.dataChanged.emit(self.index(0), self.index(len(self.servers) - 1))
+        if self.rows:
+            self.dataChanged.emit(self.index(0), self.index(len(self.rows) - 1))
 
     def opens_group(self, row: int) -> bool:
-        return row == 0 or self.servers[row].definition.source != self.servers[row - 1].definition.source
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.servers)
+        return row == 0 or self.rows[row].definition.source != self.rows[row - 1].definition.source
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid():
             return None
-        server = self.servers[index.row()]
+        server = self.rows[index.row()]
         match role:
             case Qt.ItemDataRole.DisplayRole:
                 return server.name

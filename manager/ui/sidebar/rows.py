@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from manager.base.text import one_line
 from manager.ui import status, theme
+from manager.ui.list_model import Index
 from manager.ui.painting import badge_width, draw_badge, draw_text
-from manager.ui.sidebar.model import Index, ServerModel
+from manager.ui.sidebar.model import ServerModel
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, Starting, Stopped
 
@@ -59,7 +60,7 @@ class ServerRows(QStyledItemDelegate):
         return QSize(0, ROW_HEIGHT + HEADING_HEIGHT * self._model.opens_group(index.row()))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        server, cell = self._model.servers[index.row()], option.rect
+        server, cell = self._model.rows[index.row()], option.rect
         row = body(cell)
         painter.save()
         if row != cell:

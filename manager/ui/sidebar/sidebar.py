@@ -57,7 +57,7 @@ class ServerList(QListView):
         index = self.indexAt(point)
         if not index.isValid():
             return None
-        return rows.link_at(self._model.servers[index.row()], self.visualRect(index), point)
+        return rows.link_at(self._model.rows[index.row()], self.visualRect(index), point)
 
 
 class Sidebar(QFrame):
@@ -95,7 +95,7 @@ class Sidebar(QFrame):
         workspace.context.taps.changed.connect(self.model.refresh_all)
 
     def select(self, server: Server) -> None:
-        if server not in self.model.servers:
+        if server not in self.model.rows:
             self.filter.clear()
         self.list.setCurrentIndex(self.model.index_of(server))
 
@@ -120,8 +120,8 @@ class Sidebar(QFrame):
             self.selected.emit()
 
     def _on_current(self, index: QModelIndex) -> None:
-        if index.isValid() and self.model.servers[index.row()] is not self.current:
-            self.current = self.model.servers[index.row()]
+        if index.isValid() and self.model.rows[index.row()] is not self.current:
+            self.current = self.model.rows[index.row()]
             self.selected.emit()
 
 

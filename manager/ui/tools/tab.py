@@ -18,7 +18,7 @@ from manager.ui.tools.tool_list import ToolList
 from manager.ui.widgets import splitter
 from manager.workspace.call import Call
 from manager.workspace.server import Server
-from manager.workspace.states import Failed, Running, Starting, Stopping
+from manager.workspace.states import Running, Stopping
 from manager.workspace.tools import Tool
 from manager.workspace.workspace import Workspace
 
@@ -111,7 +111,7 @@ class ToolsTab(QStackedWidget):
             self._server, self._listed = server, tools
             self.list.show_tools(tools or [], self._chosen.get(server.key))
         if not tools:
-            self._placeholder.say(*_why_no_tools(server))
+            self._placeholder.say(*status.why_none(server, "tools", (server.tools,)))
         self.setCurrentWidget(self._panes if tools else self._placeholder)
         if tools:
             self.pane.run_button.setText(f"{'Run' if server.active else 'Start and run'}  Ctrl+Enter")
@@ -213,20 +213,3 @@ class ToolsTab(QStackedWidget):
     def _focus_form(self) -> None:
         if self.pane.form:
             self.pane.form.focus_first()
-
-
-def _why_no_tools(server: Server) -> tuple[str, str]:
-    name = one_line(server.name, 60)
-    match server.state:
-        case Starting():
-            last = one_line("".join(server.stderr_tail()[-1:]))
-            return f"Starting {name}…", last or "A first start by npx or uvx can take a while."
-        case Running() if server.tools.error:
-            return "The tools could not be listed", one_line(str(server.tools.error), 600)
-        case Running() if server.tools.items is None:
-            return "Listing tools…", "The server has not answered tools/list yet."
-        case Running():
-            return f"{name} has no tools", "The Overview tab shows what it offers."
-        case Failed():
-            return f"{name} failed", "The Overview tab says why."
-    return status.why_idle(server, "tools")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 
 from manager.base.text import one_line
 from manager.ui import theme
+from manager.ui.list_model import Index, ListModel
 from manager.ui.painting import badge_width, draw_badge, draw_text
-from manager.ui.sidebar.model import ROOT, Index
 from manager.ui.widgets import column, label, row, search_box, tooltip
 from manager.workspace.offered import Offered
 from manager.workspace.resources import Template
@@ -29,16 +29,10 @@ ROW_HEIGHT = 42
 Item = TypeVar("Item", bound=Offered)
 
 
-class OfferedModel(QAbstractListModel):
+class OfferedModel(ListModel[Any]):
     def __init__(self) -> None:
         super().__init__()
-        self.items: list[Any] = []
         self.changes: Mapping[str, Change] = {}
-
-    def show(self, items: list[Any]) -> None:
-        self.beginResetModel()
-        self.items = items
-        self.endResetModel()
 
     def badges(self, item: Offered) -> list[tuple[str, str]]:
         """Each is a word and its tone."""
@@ -51,13 +45,10 @@ class OfferedModel(QAbstractListModel):
             badges.append(("template", "dim"))
         return badges
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.items)
-
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not index.isValid():
             return None
-        item = self.items[index.row()]
+        item = self.rows[index.row()]
         match role:
             case Qt.ItemDataRole.DisplayRole:
                 return item.name or item.key
@@ -74,12 +65,13 @@ class OfferedRows(QStyledItemDelegate):
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        item, cell = self._model.items[index.row()], option.rect
+        item, cell = self._model.rows[index.row()], option.rect
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(cell, theme.color("selected"))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(QRect(cell.left(), cell.top(), 2, cell.height()), theme.color("accent"))
-        line = QRect(cell.left() + 12, cell.top() + 4, cell.width() - 20, 18)
+        summary = one_line(item.summary, 120)
+        line = QRect(cell.left() + 12, cell.top() + (4 if summary else 12), cell.width() - 20, 18)
         badges = self._model.badges(item)
         room = line.adjusted(0, 0, -sum(badge_width(word) + 6 for word, _ in badges), 0)
         name = one_line(item.name or item.key)
@@ -87,7 +79,7 @@ class OfferedRows(QStyledItemDelegate):
         for word, tone in badges:
             draw_badge(painter, line.adjusted(used + 6, 0, 0, 0), word, tone)
             used += badge_width(word) + 6
-        draw_text(painter, line.translated(0, 16), one_line(item.summary, 120), theme.font(12), "dim")
+        draw_text(painter, line.translated(0, 16), summary, theme.font(12), "dim")
 
 
 class OfferedList(QWidget, Generic[Item]):
@@ -149,8 +141,8 @@ class OfferedList(QWidget, Generic[Item]):
             self.view.setCurrentIndex(self._model.index(next(found, 0)))
 
     def _on_current(self, index: QModelIndex) -> None:
-        if index.isValid() and self._model.items[index.row()] is not self.current:
-            self.current = self._model.items[index.row()]
+        if index.isValid() and self._model.rows[index.row()] is not self.current:
+            self.current = self._model.rows[index.row()]
             self.selected.emit()
 
 

@@ -69,7 +69,10 @@ class ToolPane(QWidget):
             column(
                 column(title, self._description, self._other_badges, margins=(16, 11, 12, 4), spacing=3),
                 self._pages,
-                column(self._anyway, self._preview, buttons, margins=(16, 6, 16, 12)),
+                panel(
+                    column(self._anyway, self._preview, buttons, margins=(16, 6, 16, 8), spacing=6),
+                    "overlined",
+                ),
                 spacing=0,
             )
         )

@@ -38,6 +38,7 @@ class ResendDialog(Dialog):
         self.buttons.addWidget(self.send_button)
         self.box.setAccessibleName("The message")
         self.box.set_text(text)
+        self.box.setFocus()
         self.setObjectName("resend")
         self.setWindowModality(Qt.WindowModality.NonModal)  # the traffic stays readable
         self.resize(980, 520)

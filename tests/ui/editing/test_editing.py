@@ -94,6 +94,25 @@ async def test_the_person_picks_one_of_several_pasted_servers(open_deck):
     assert (saved.url, saved.command) == ("http://127.0.0.1:9/mcp", "")
 
 
+async def test_a_pasted_secret_leaves_the_paste_box_once_the_fields_have_it(open_deck):
+    dialog = await adding(await open_deck(), pasted(one={"command": "a", "env": {"API_KEY": "s3cret-value"}}))
+    assert dialog.paste.text.toPlainText() == ""
+    assert "held a secret" in dialog.paste.verdict.text()
+    assert dialog.fields.get().env == {"API_KEY": "s3cret-value"}
+
+
+async def test_a_typed_secret_stays_until_the_person_leaves_the_paste_box(open_deck):
+    dialog = await opened(await open_deck(), "Add server…")
+    dialog.activateWindow()
+    await until(dialog.paste.text.hasFocus)
+    QTest.keyClicks(dialog.paste.text, "API_KEY=s3cret-value npx files")
+    await until(lambda: dialog.fields.get().command == "npx")
+    assert dialog.paste.text.toPlainText() == "API_KEY=s3cret-value npx files"
+    QTest.keyClick(dialog.paste.text, Qt.Key_Tab)
+    assert dialog.paste.text.toPlainText() == ""
+    assert dialog.fields.get().env == {"API_KEY": "s3cret-value"}
+
+
 async def test_a_command_line_is_split_when_asked(open_deck):
     deck = await open_deck()
     fields = (await opened(deck, "Add server…")).fields
