@@ -5,8 +5,6 @@ import os
 import sys
 from dataclasses import asdict, dataclass
 
-import click
-
 from manager.agent import models
 from manager.agent.conversation import MAX_STEPS, Conversation
 from manager.agent.entries import AssistantText, Entry, Error, Notice, ToolCall
@@ -15,7 +13,7 @@ from manager.agent.models import ModelChoice, ModelError
 from manager.agent.store import ConversationStore, as_row, masked_row
 from manager.agent.toolbox import Toolbox
 from manager.base.errors import DeckError, ServerError
-from manager.base.text import one_line, printable
+from manager.base.text import one_line
 from manager.cli.connected import Options
 from manager.cli.output import say, say_json, warn
 from manager.cli.runner import bounded, deadline_of, start
@@ -170,7 +168,7 @@ class Transcript:
         while self._next < len(entries):
             entry, is_last = entries[self._next], self._next == len(entries) - 1
             if isinstance(entry, AssistantText) and self._streams:
-                click.echo(printable(entry.text[self._printed :]), nl=not (is_last and self._talk.busy))
+                say(entry.text[self._printed :], end_line=not (is_last and self._talk.busy))
                 self._printed = len(entry.text)
             if entry.is_open if isinstance(entry, ToolCall) else is_last and self._talk.busy:
                 return

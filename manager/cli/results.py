@@ -3,11 +3,10 @@
 import re
 from contextlib import suppress
 
-import click
 import msgspec
 
 from manager.base import rawjson
-from manager.cli.output import say, warn
+from manager.cli.output import say, warn, write
 from manager.workspace import result_checks, result_data, results
 from manager.workspace.tools import Tool
 
@@ -68,4 +67,4 @@ def _say_json(document: bytes) -> None:
     if document.translate(None, _SAFE_BYTES):
         text = document.decode(errors="replace").replace("\r", "")
         document = _UNSAFE_IN_STRINGS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
-    click.echo(document)
+    write(document)
