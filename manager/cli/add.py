@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -86,8 +87,16 @@ def command(
             (change if change is tried[0] else operations.add(source, each.draft)).apply()
             each.store()
             warn(f'Added "{each.draft.name}" to {source.path}.')
-        for note in (*change.notes, *each.notes):
+        for note in (*change.notes, *each.notes, *_slips(each.draft)):
             warn(f"Note: {note}")
+
+
+def _slips(draft: "Draft") -> list[str]:
+    """What would keep it from starting. A missing file may yet be written, so that is left to `check`."""
+    from manager.config.launch_checks import launch_findings
+
+    found = launch_findings(draft.command, draft.args, None, draft.env)
+    return [f"{each.cause} {each.fix}" for each in found if not each.kind.endswith("-missing")]
 
 
 def _is_here(word: str) -> bool:
@@ -129,6 +138,8 @@ def _drafts(
         drafts = [Draft.of(copied)]
     elif paste is not None:
         drafts = pasting.drafts_from(_text(paste))
+    elif re.fullmatch(r"[\w.-]{2,}:\d+(?:/.*)?", target[0]):
+        raise DeckError("A URL starts with http:// or https://. Give the whole address.")
     elif not is_url(target[0]):
         drafts = [pasting.from_words("", list(target), {}, "")]
     elif len(target) == 1:

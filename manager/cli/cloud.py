@@ -96,13 +96,19 @@ def _as_json(found: "Survey") -> dict[str, object]:
 def _print(found: "Survey") -> None:
     say_table([("SERVER", "ORIGIN", "TOOLS"), *map(_row, found.servers)])
     sections = {
-        "Secrets to create": found.secrets,
+        "Secrets needed": [*map(_secret, found.secrets)],
         "Problems": [line for problem in found.problems for line in _lines(problem)],
         "Not checked": [*map(str, found.not_checked)],
     }
     for title, lines in sections.items():
         if lines:
             say("\n  ".join([f"\n{title}:", *map(spelled_out, lines)]))
+
+
+def _secret(name: str) -> str:
+    from manager.config.cloud.credentials import cloud_name
+
+    return name if cloud_name(name) == name else f"{name}: rename it to {cloud_name(name)}"
 
 
 def _row(server: "CloudServer") -> tuple[str, ...]:

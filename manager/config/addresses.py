@@ -9,15 +9,14 @@ from manager.base.errors import DeckError
 from manager.base.launch import Transport
 from manager.base.masking import mask_url
 from manager.config.model import ServerDefinition, Source
+from manager.config.programs import is_url
+
+__all__ = ["COMMAND_LINE", "define", "is_url", "name_of"]
 
 COMMAND_LINE = Source("url", "Command line", trusted=True, client="deck")
 _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:(.*)", re.ASCII)
 # Some services put a key in the path. A name is stored and shown everywhere, so it leaves such parts out.
 _KEY_IN_PATH = re.compile(r"(?<=/)(?=[^/]*\d)[^/]{20,}")
-
-
-def is_url(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))
 
 
 def define(

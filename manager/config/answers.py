@@ -115,14 +115,6 @@ def withheld(definition: ServerDefinition) -> list[Reference]:
     return list(filter(Stored(definition).is_withheld, found)) if found else []
 
 
-def has_stored(definition: ServerDefinition) -> bool:
-    found = _answerable(definition)
-    if not found:
-        return False
-    stored = Stored(definition)
-    return any(stored.plain(r) is not None or (stored.has_secret(r) and stored.is_granted(r)) for r in found)
-
-
 def forget(definition: ServerDefinition) -> None:
     """The next start asks again. A secret that another server was given stays, for that one."""
     _variables.pop((config_folder(), definition.key), None)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from manager.base.errors import ConfigError, DeckError
 from manager.base.masking import mask_args
@@ -16,12 +15,11 @@ from manager.config.answers import Stored
 from manager.config.client_checks import key_faults
 from manager.config.filling import Filling
 from manager.config.launch_checks import UNKNOWN, Place, launch_findings, place_of
-from manager.config.model import Catalog, Fault, ServerDefinition
+from manager.config.model import Catalog, Fault, ServerDefinition, Severity
 from manager.config.value_lines import ValueLines
 from manager.config.variable_syntax import SYNTAX
 from manager.config.variables import client_title, references, secret_reference, templates
 
-Severity = Literal["error", "warning"]
 # Given a command, its folder and its own PATH if it has one; raises a DeckError that says what is wrong.
 FindProgram = Callable[[str, Path, str | None], None]
 _WhyNot = Callable[[str, Path, str | None], str | None]
@@ -39,7 +37,7 @@ class Finding:
 
 
 def check(catalog: Catalog, folder: Path, find_program: FindProgram) -> list[Finding]:
-    """By file and line. Never opens the keychain, and no message holds a secret."""
+    """By file and line, errors first. Never opens the keychain, and no message holds a secret."""
     groups: dict[Severity, tuple[Fault, ...]] = {"error": catalog.faults, "warning": catalog.warnings}
     found = [
         Finding(fault.source.path, fault.line, fault.name, fault.cause, "", severity)
@@ -62,7 +60,7 @@ def check(catalog: Catalog, folder: Path, find_program: FindProgram) -> list[Fin
             for place, message, fix, severity in _faults(server, folder, why_not):
                 name = server.name if place else None
                 found.append(Finding(path, lines.of(server, place), name, message, fix, severity))
-    return sorted(dict.fromkeys(found), key=lambda finding: (finding.path, finding.line))
+    return sorted(dict.fromkeys(found), key=lambda finding: (finding.path, finding.line, finding.severity))
 
 
 def _faults(server: ServerDefinition, folder: Path, why_not: _WhyNot) -> Iterator[_Fault]:
@@ -87,6 +85,8 @@ def _faults(server: ServerDefinition, folder: Path, why_not: _WhyNot) -> Iterato
     if server.transport != "stdio":
         yield from _remote(texts)
     else:
+        if "env.PATH" in texts:
+            texts["env.PATH"] = filling.whole_path(texts["env.PATH"])
         yield from _process(server, texts, why_not if runs_here else None)
 
 
@@ -94,8 +94,12 @@ def _credentials(server: ServerDefinition) -> Iterator[_Fault]:
     for secret in new_secrets.credentials(server):
         reference = secret_reference(server.source.client, secret.name)
         fix = f"Write {reference} in its place." if reference else "Keep the file out of repositories."
-        place = ("url",) if secret.where == "url" else (secret.where, secret.key)
-        yield place, f"There is a hard-coded credential in {secret.label}.", fix, "warning"
+        message = f"There is a hard-coded credential in {secret.label}."
+        yield place_of(secret.entry_field), message, fix, "warning"
+    for each in new_secrets.secret_defaults(server):
+        if not any(launch_checks.placeholders((each.field,), each.default or "")):
+            message = f"There is a hard-coded credential in the default of {each.shown}."
+            yield place_of(each.field), message, "Remove the default.", "warning"
 
 
 def _variables(server: ServerDefinition, runs_here: bool) -> Iterator[_Fault]:
@@ -124,7 +128,7 @@ def _remote(texts: dict[str, str]) -> Iterator[_Fault]:
     for field, text in texts.items():
         for each in launch_checks.placeholders(place_of(field), text):
             yield each.place, each.cause, each.fix, "error"
-    if not re.match(rf"(?i)(?:https?|unix|pipe)://|[a-z]*{UNKNOWN}", texts["url"]):
+    if not re.match(rf"(?i)(?:https?|unix|pipe)://|[a-z]*{UNKNOWN}", texts["url"].strip()):
         yield ("url",), "The URL does not start with http:// or https://.", "Give the whole address.", "error"
 
 
@@ -153,8 +157,6 @@ def _process(server: ServerDefinition, texts: dict[str, str], why_not: _WhyNot |
             "error",
         )
     path = env.get("PATH")
-    if path and SYNTAX[server.source.client].appends_path:
-        path = f"{os.environ.get('PATH', '')}{os.pathsep}{path}"
     if UNKNOWN in f"{command}{cwd}{path}" or any(each.place[0] in ("command", "cwd") for each in found):
         return
     if message := why_not(command, cwd, path):

@@ -1,7 +1,7 @@
 """Finds the value of each variable of one entry, for one start."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -15,16 +15,27 @@ from manager.config.variables import Reference, Template, client_title, referenc
 MAX_FILE_BYTES = 1_000_000
 
 
+def own_path() -> str:
+    return os.environ.get("PATH", "")
+
+
 class Filling:
     """Gathers, as fields are filled, what must be asked, masked and told."""
 
-    def __init__(self, definition: ServerDefinition, folder: Path, answers: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        definition: ServerDefinition,
+        folder: Path,
+        answers: Mapping[str, str],
+        inherited_path: Callable[[], str] = own_path,
+    ) -> None:
         self.questions: dict[str, Question] = {}
         self.secrets: dict[str, str] = {}
         self.notes: list[str] = []
         self.origins: dict[str, str] = {}  # by field
         self._definition = definition
         self._folder = folder
+        self._inherited_path = inherited_path
         self._answers = answers
         self._syntax = SYNTAX[definition.source.client]
         self._templates = templates(definition)
@@ -41,6 +52,11 @@ class Filling:
         """Only a `~` that the entry itself holds means home."""
         text = self.text(field)
         return expand_home(text) if self._templates[field].text.startswith("~") else text
+
+    def whole_path(self, path: str) -> str:
+        """What the server gets where its entry sets PATH to this."""
+        inherited = self._inherited_path() if path and self._syntax.appends_path else ""
+        return f"{inherited}{os.pathsep}{path}" if inherited else path
 
     def fault(self, cause: str) -> DeckError:
         source = self._definition.source
@@ -86,6 +102,8 @@ class Filling:
         given = self._answers.get(name)
         if given is not None and given != USE_STORED:
             return given, "answer"
+        if kind == "env" and name == "PATH" and (path := self._inherited_path()):
+            return path, "environment"
         if kind in ("env", "secret") and name in os.environ and (os.environ[name] or kind == "env"):
             return os.environ[name], "environment"
         may_be_own = reference.form in AMBIGUOUS and not reference.field.startswith("env.")

@@ -11,6 +11,7 @@ from typing import Literal
 
 from manager.base.masking import mask_args, mask_url
 from manager.base.text import one_line
+from manager.config.model import spelled_out
 from manager.config.programs import docker_run, is_url, program_name
 
 Kind = Literal[
@@ -53,7 +54,6 @@ def launch_findings(
     mask: Callable[[str], str] = str,
 ) -> list[LaunchFinding]:
     """Likeliest cause first. `cwd` is None where it is not known. `mask` hides further secrets."""
-    shown = [one_line(mask(word)) for word in mask_args([command, *args])]
     found = [
         *placeholders(("command",), command),
         *(each for at, arg in enumerate(args) for each in placeholders(("args", at), arg)),
@@ -61,7 +61,7 @@ def launch_findings(
         *(each for name, value in env.items() for each in placeholders(("env", name), value or "")),
     ]
     explained = {each.place for each in found}
-    others = [*_command(command, args, cwd, shown), *_paths(command, args, cwd), *_docker(command, args)]
+    others = [*_command(command, args, cwd, mask), *_paths(command, args, cwd), *_docker(command, args)]
     return found + [each for each in others if each.place not in explained]
 
 
@@ -87,7 +87,7 @@ def placeholders(place: Place, text: str) -> Iterator[LaunchFinding]:
 
 
 def _command(
-    command: str, args: Sequence[str], cwd: Path | None, shown: list[str]
+    command: str, args: Sequence[str], cwd: Path | None, mask: Callable[[str], str]
 ) -> Iterator[LaunchFinding]:
     if is_url(command):
         fix = 'Write it as "url", with "type": "http", in place of "command".'
@@ -101,8 +101,10 @@ def _command(
     # A missing "/opt/My Tools/server" is one path, not a program and its argument.
     is_path = bool(re.search(r"[/\\]", first))
     if not is_path or rest[0].startswith(("-", "/")) or os.path.isfile((cwd or Path()) / first):  # noqa: PTH113
+        shown = [one_line(mask(word)) for word in mask_args([command, *args])]
         program, *words = mask_args([first, *rest])
-        fix = f'Write "command": {json.dumps(program)}, "args": {json.dumps([*words, *shown[1:]])}.'
+        members = json.dumps({"command": program, "args": [*words, *shown[1:]]}, ensure_ascii=False)
+        fix = f"Write {spelled_out(members[1:-1])}."
         yield LaunchFinding("command-with-arguments", "The command and its arguments are in one string.", fix)
 
 

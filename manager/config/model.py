@@ -1,10 +1,11 @@
 """Servers as their configs describe them. Nothing here is expanded or run."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar, cast
 
 from manager.base.errors import ConfigError, DeckError
 from manager.base.launch import Transport
@@ -26,6 +27,8 @@ class Source:
 
 
 EXAMPLES = Source("examples", "Examples", "bundled", trusted=True)
+_T = TypeVar("_T")
+Severity = Literal["error", "warning"]
 _SIGN_IN_KEYS = ("oauth", "auth", "headersHelper")
 
 
@@ -129,6 +132,19 @@ class ServerDefinition:
             return spelled_out(mask_url(self.url))
         words = mask_args([self.command, *self.args])
         return spelled_out(" ".join(word if word and " " not in word else f'"{word}"' for word in words))
+
+
+def once_per_entry(work_out: Callable[[ServerDefinition], _T]) -> Callable[[ServerDefinition], _T]:
+    """Keeps the result on the definition, as `cached_property` would. Callers must not change it."""
+    name = f"{work_out.__module__}.{work_out.__name__}"
+
+    @wraps(work_out)
+    def kept(definition: ServerDefinition) -> _T:
+        if name not in (held := vars(definition)):
+            held[name] = work_out(definition)
+        return cast(_T, held[name])
+
+    return kept
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,28 @@
 """Keeps literal secrets out of an entry that is about to be written."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from manager.base import keychain
 from manager.base.errors import DeckError
+from manager.base.masking import mask_args, mask_named
 from manager.base.secret_names import is_common_value
 from manager.config import answers
 from manager.config.editing.draft import Draft
 from manager.config.editing.secrets import LiteralSecret, literal_secrets
-from manager.config.launch_checks import placeholders
+from manager.config.launch_checks import place_of, placeholders
 from manager.config.model import InputDefinition, ServerDefinition, Source
 from manager.config.reader import read_file
-from manager.config.variables import client_title, references, references_in, secret_reference
+from manager.config.variables import (
+    Reference,
+    client_title,
+    references,
+    references_in,
+    secret_reference,
+    templates,
+)
 
 
 class Protected(NamedTuple):
@@ -31,6 +39,21 @@ def credentials(server: ServerDefinition) -> list[LiteralSecret]:
         if (not is_common_value(secret.value) or re.search("(?i)pass|pwd", secret.name))
         and not any(placeholders((secret.where,), secret.value))
     ]
+
+
+def secret_defaults(server: ServerDefinition) -> Iterator[Reference]:
+    """Variables with a secret for their default, as in `${API_KEY:-abc123}`."""
+    for each in references(server):
+        if not each.default or is_common_value(each.default):
+            continue
+        text, key = templates(server)[each.field].text, each.field.partition(".")[2]
+        place = place_of(each.field)
+        if isinstance(index := place[-1], int):
+            masked = mask_args(server.args[max(index - 1, 0) : index + 1])[-1]
+        else:
+            masked = mask_named(key, text)
+        if text.startswith(each.text, each.start) and each.text not in masked:
+            yield each
 
 
 def protect(draft: Draft, source: Source) -> Protected:

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +11,8 @@ from manager.base.launch import Launch
 from manager.base.masking import Masker
 from manager.config.addresses import COMMAND_LINE
 from manager.config.answers import Question
-from manager.config.filling import Filling, expand_home, why_unreadable
+from manager.config.filling import Filling, expand_home, own_path, why_unreadable
 from manager.config.model import ServerDefinition, spelled_out
-from manager.config.variable_syntax import SYNTAX
 
 __all__ = ["Question", "Unanswered", "env_file_path", "resolve", "working_folder"]
 
@@ -28,12 +27,18 @@ class Unanswered(DeckError):
         self.questions = questions
 
 
-def resolve(definition: ServerDefinition, folder: Path, answers: Mapping[str, str] = {}) -> Launch:
+def resolve(
+    definition: ServerDefinition,
+    folder: Path,
+    answers: Mapping[str, str] = {},
+    inherited_path: Callable[[], str] = own_path,
+) -> Launch:
     """Reads the environment, files and the keychain, so it blocks. Does not check trust.
 
     `folder` is the open one: `${workspaceFolder}` for an entry that belongs to no project.
+    `inherited_path` gives the PATH that a server gets if its entry sets none.
     """
-    filling = Filling(definition, folder, answers)
+    filling = Filling(definition, folder, answers, inherited_path)
     launch = (_process if definition.transport == "stdio" else _remote)(definition, filling)
     origins = {field.partition(".")[2]: origin for field, origin in filling.origins.items() if "." in field}
     return replace(
@@ -66,8 +71,8 @@ def _process(definition: ServerDefinition, filling: Filling) -> Launch:
     env = {name: text and filling.text(f"env.{name}") for name, text in definition.env.items()}
     cwd, env_file = filling.path("cwd"), filling.path("envFile")
     _require_answers(definition, filling)
-    if SYNTAX[definition.source.client].appends_path and env.get("PATH") and os.environ.get("PATH"):
-        env["PATH"] = f"{os.environ['PATH']}{os.pathsep}{env['PATH']}"
+    if path := env.get("PATH"):
+        env["PATH"] = filling.whole_path(path)
     from_file = _read_env_file(_base(definition) / env_file, filling) if env_file else {}
     filling.origins |= {f"env.{name}": "envFile" for name in from_file if name not in env}
     return Launch(command=command, args=args, env={**from_file, **env}, cwd=_base(definition) / cwd)

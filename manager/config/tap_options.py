@@ -47,7 +47,7 @@ def _secret_places(definition: ServerDefinition) -> tuple[list[str], list[int]]:
         if each.secret or (each.kind == "input" and each.name not in open_inputs)
     }
     for secret in literal_secrets(definition):
-        fields.add(f"args[{secret.key}]" if secret.where == "args" else f"{secret.where}.{secret.key}")
+        fields.add(secret.entry_field)
     words = ["command", *(f"args[{index}]" for index in range(len(definition.args)))]
     return (
         [name for name in definition.env if f"env.{name}" in fields],

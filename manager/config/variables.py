@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,7 +11,7 @@ from typing import Literal
 from manager.base import secret_spans
 from manager.base.secret_names import is_secret_name
 from manager.config.clients import CLIENTS
-from manager.config.model import ServerDefinition
+from manager.config.model import ServerDefinition, once_per_entry
 from manager.config.variable_syntax import AMBIGUOUS, CLOUD_PREFIX, PATTERN, SYNTAX
 
 # "own" is a key of the entry's `env`; "editor" is a setting or command of VS Code; "place" is a folder.
@@ -76,7 +76,8 @@ def references(definition: ServerDefinition) -> list[Reference]:
     return [each for reference in found for each in (reference, *reference.within)]
 
 
-def templates(definition: ServerDefinition) -> dict[str, Template]:
+@once_per_entry
+def templates(definition: ServerDefinition) -> Mapping[str, Template]:
     """By field, for each field that the entry's transport uses."""
     own = {name for name, value in definition.env.items() if value is not None}
     if definition.transport != "stdio":
@@ -139,7 +140,7 @@ def _fields(definition: ServerDefinition) -> Iterator[tuple[str, str, Sequence[s
 def _scan(
     text: str, client: str, field: str, own: Collection[str] = (), before: Sequence[str] = ()
 ) -> Iterator[Reference]:
-    if not any(sign in text for sign in ("$", "{", "%", CLOUD_PREFIX)):
+    if not ("$" in text or "{" in text or "%" in text or CLOUD_PREFIX in text):
         return
     syntax, script = SYNTAX[client], _is_script(before)
     for match in re.finditer(PATTERN, text):

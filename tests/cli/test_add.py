@@ -99,3 +99,11 @@ def test_bad_usage_is_refused(deck, home, args):
     assert done.returncode == 2
     assert "Traceback" not in done.stderr and SECRET not in done.stderr
     assert not list(home.rglob("*.json"))
+
+
+def test_a_slip_in_what_is_added_is_named(tmp_path):
+    file = tmp_path / "new.json"
+    done = run_deck("add", "a", "--config", file, "localhost:8000/mcp")
+    assert (done.returncode, file.exists()) == (2, False)
+    assert "http://" in done.stderr
+    assert "in one string" in run_deck("add", "a", "--config", file, "npx -y notes").stderr

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from manager.cli.main import main
-from tests.support import run_deck
+from tests.support import run_deck, write_config
 
 SECRET = "canary-0123456789"
 PYTHON = sys.executable
@@ -95,6 +95,7 @@ def test_a_fault_is_found_on_its_line(check, entry, on_line, message):
             "env": {"TOKEN_FILE": "/x", "USE_AUTH": True},
         },
         {"command": "nowhere", "disabled": True},
+        {"type": "http", "url": " https://x.example/mcp "},
         {"type": "http", "url": "${input:k}", "gallery": True, "version": "1"},
     ],
 )
@@ -126,3 +127,18 @@ def test_a_refused_file_is_a_fault_unless_it_was_named(check, tmp_path):
     done = run_deck("check", "--config", ".vscode/mcp.json", cwd=tmp_path)
     assert done.returncode == 2
     assert "mcp.json:2: missing comma" in done.stderr
+
+
+def test_a_credential_is_found_in_the_command_and_in_a_default(check):
+    assert "credential in the command" in str(check({"command": f"npx x --token {SECRET}"}))
+    env = {"A": "${A:-verbose}", "TOKEN": "${TOKEN:-}", "API_KEY": f"${{API_KEY:-{SECRET}}}"}
+    entry = {"command": "uv", "args": ["--token", f"${{T:-{SECRET}}}"], "env": env}
+    assert [said for _, said in check(entry) if "credential" in said] == [
+        "There is a hard-coded credential in the default of ${T}.",
+        "There is a hard-coded credential in the default of ${API_KEY}.",
+    ]
+
+
+def test_a_fix_is_written_as_a_person_would_type_it(tmp_path):
+    write_config(tmp_path / "c.json", s={"command": f"npx café --token {SECRET}"})
+    assert '["café", "--token", "••••••"]' in run_deck("check", "--config", tmp_path / "c.json").stdout

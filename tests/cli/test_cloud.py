@@ -32,7 +32,11 @@ def test_a_config_as_guides_print_it_is_flagged_runs_here_and_exports_clean(tmp_
             ("db", "repository"),
             ("api", "repository"),
         ]
-        assert found["secrets"] == ["COPILOT_MCP_DB_CONNECTION_STRING", "COPILOT_MCP_API_TOKEN"]
+        assert found["secrets"] == ["DB_CONNECTION_STRING", "API_TOKEN"]
+        assert (
+            "API_TOKEN: rename it to COPILOT_MCP_API_TOKEN"
+            in run_deck("cloud", "--config", "repo.json").stdout
+        )
         for words in (
             'no "type"',
             'no "tools"',
@@ -47,7 +51,7 @@ def test_a_config_as_guides_print_it_is_flagged_runs_here_and_exports_clean(tmp_
         (tmp_path / "new.json").write_text(exported.stdout)
         after = json.loads(run_deck("cloud", "--config", "new.json", "--json").stdout)
         assert [each["tools"] for each in after["servers"][2:]] == [["getenv"], ["*"]]
-        assert after["secrets"] == found["secrets"]
+        assert after["secrets"] == ["COPILOT_MCP_DB_CONNECTION_STRING", "COPILOT_MCP_API_TOKEN"]
         assert ["private address" in each["message"] for each in after["problems"]] == [True]
 
         assert run_deck("tools", "db", "--config", "repo.json").returncode == 2
@@ -115,3 +119,10 @@ def test_bad_input_is_named(tmp_path, words, cause):
     done = run_deck("cloud", *words, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+def test_a_secret_inside_the_command_is_not_exported(tmp_path):
+    write_config(tmp_path / ".vscode/mcp.json", s={"command": "npx db --token canary-0123456789"})
+    made = run_deck("cloud", "--export", "s", cwd=tmp_path)
+    assert json.loads(made.stdout)["mcpServers"]["s"]["command"] == "npx db --token ${COPILOT_MCP_S_TOKEN}"
+    assert "canary" not in made.stderr

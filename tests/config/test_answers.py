@@ -75,9 +75,9 @@ def test_a_secret_is_asked_once_and_kept_only_in_the_keychain(system, home, fiel
     assert value in launch(definition).secrets.values()
     assert list(system.held.values()) == [value]
     assert "hidden-1" not in (home / "deck/answers.json").read_text()
-    assert answers.has_stored(definition)
+    assert asked(definition) == ()
     answers.forget(definition)
-    assert (system.held, answers.has_stored(definition), len(asked(definition))) == ({}, False, 1)
+    assert (system.held, len(asked(definition))) == ({}, 1)
 
 
 def test_an_input_is_saved_and_a_variable_is_not(system, home):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from manager.base.errors import ConfigError
 from manager.config.clients import CLIENTS
 from manager.config.model import InputDefinition
-from manager.config.resolve import Unanswered
+from manager.config.resolve import Unanswered, resolve
 from manager.config.variable_syntax import SYNTAX
 from manager.config.variables import references, secret_reference, translate
 from tests.config.definitions import asked, launch, server
@@ -193,3 +193,11 @@ def test_a_secret_reference_is_one_that_the_client_fills_in(client):
     assert (text is None) == (client in ("claude-desktop", "zed"))
     if text:
         assert [(r.text, r.foreign) for r in references(server(client, env={"A": text}))] == [(text, False)]
+
+
+@pytest.mark.parametrize(
+    ("client", "text"), [("cursor", "${env:PATH}"), ("claude-code", "${PATH}"), ("vscode", None)]
+)
+def test_a_path_builds_on_the_one_that_the_server_would_inherit(tmp_path, client, text):
+    definition = server(client, env={"PATH": f"{text}{os.pathsep}/x" if text else "/x"})
+    assert resolve(definition, tmp_path, {}, lambda: "/login").env["PATH"] == f"/login{os.pathsep}/x"

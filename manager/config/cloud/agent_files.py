@@ -7,10 +7,10 @@ from pathlib import Path
 
 from manager.base.errors import ConfigError, DeckError
 from manager.config import formats
-from manager.config.cloud.levels import CLIENT, Level, Problem, Severity
+from manager.config.cloud.levels import CLIENT, Level, Problem
 from manager.config.disk import Disk, real, stamp_of
 from manager.config.document import Lines, Table, TextError
-from manager.config.model import Source, slug
+from manager.config.model import Severity, Source, slug
 from manager.config.reader import file_text, read_text
 from manager.config.rules import Rules
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from manager.base.text import one_line
-from manager.config.cloud.credentials import cloud_name, credentials, is_from_outside, label
+from manager.config.cloud.credentials import cloud_name, credentials, is_from_outside
 from manager.config.cloud.levels import Flaw, Origin
 from manager.config.document import Number
+from manager.config.editing.secrets import field_label
 from manager.config.launch_checks import place_of
 from manager.config.model import ServerDefinition
 from manager.config.variables import Reference, references
@@ -37,14 +38,16 @@ def listed_tools(server: ServerDefinition) -> list[str]:
 
 
 def secrets_of(server: ServerDefinition) -> list[str]:
-    """Named as GitHub needs them, which is not always as they are written."""
-    return [cloud_name(each.name) for each in _wanted(server) if each.kind in ("env", "secret", "input")]
+    """As the entry writes them. A name that GitHub would not supply is one of the `format_flaws`."""
+    return [each.name for each in _wanted(server) if each.kind in ("env", "secret", "input")]
 
 
 def credential_flaws(server: ServerDefinition) -> Iterator[Flaw]:
     for each in credentials(server):
         fix = f"Write ${{{each.name}}} in its place, and create that secret. If it was shared, revoke it."
-        yield Flaw(place_of(each.field), f"There is a hard-coded credential in {label(each.field)}.", fix)
+        yield Flaw(
+            place_of(each.field), f"There is a hard-coded credential in {field_label(each.field)}.", fix
+        )
 
 
 def format_flaws(server: ServerDefinition, origin: Origin) -> Iterator[Flaw]:

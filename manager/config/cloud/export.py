@@ -12,9 +12,10 @@ from manager.base.errors import DeckError
 from manager.config.cloud import levels
 from manager.config.cloud.allow_lists import ALL, prefix_of
 from manager.config.cloud.built_ins import GITHUB, PLAYWRIGHT
-from manager.config.cloud.credentials import cloud_name, credentials, is_from_outside, label
+from manager.config.cloud.credentials import cloud_name, credentials, is_from_outside
 from manager.config.cloud.entry_checks import cloud_type, format_flaws, secrets_of
 from manager.config.cloud.runner_checks import runner_flaws, setup_steps, sign_in_flaw
+from manager.config.editing.secrets import field_label
 from manager.config.model import ServerDefinition
 from manager.config.variable_syntax import CLOUD_PREFIX
 from manager.config.variables import Reference, Template, references, templates
@@ -107,7 +108,9 @@ class _Entries:
                 # A variable with a secret for its default keeps its name.
                 kept = next((other.name for other in template.references if other.text == value), None)
                 name = self._name(kept or value, each.name, None if kept else "literal")
-                self.notes.append(f"{server.name}: {name} takes the place of the secret in {label(field)}.")
+                self.notes.append(
+                    f"{server.name}: {name} takes the place of the secret in {field_label(field)}."
+                )
                 edits.append((each.start, each.end, f"${{{name}}}"))
             edits += [
                 (each.start, each.start + len(each.text), self._reference(server, each))

@@ -12,12 +12,11 @@ from manager.base.errors import ConfigError
 from manager.config.disk import real
 from manager.config.document import Items, Table
 from manager.config.launch_checks import Place
-from manager.config.model import Catalog, ServerDefinition, Source
+from manager.config.model import Catalog, ServerDefinition, Severity, Source
 from manager.config.reader import read_text
 
 CLIENT = "copilot-cloud"
 Origin = Literal["default", "agent", "repository"]
-Severity = Literal["error", "warning"]
 
 
 class Flaw(NamedTuple):

@@ -10,9 +10,10 @@ from pathlib import Path
 from manager.base.errors import ConfigError
 from manager.base.masking import MASK
 from manager.base.text import one_line
-from manager.config.cloud.credentials import label, masked_texts
+from manager.config.cloud.credentials import masked_texts
 from manager.config.cloud.levels import Flaw
 from manager.config.disk import stamp_of
+from manager.config.editing.secrets import field_label
 from manager.config.launch_checks import launch_findings, place_of
 from manager.config.model import ServerDefinition
 from manager.config.programs import docker_run, program_name
@@ -126,7 +127,9 @@ def _addresses(texts: dict[str, str]) -> Iterator[Flaw]:
         ):
             continue  # not an address that it connects to
         for host in sorted(filter(_is_private, _hosts(f"{name}={text}"))):
-            message = f"{one_line(host)}, in {label(field)}, is a private address, out of the runner's reach."
+            message = (
+                f"{one_line(host)}, in {field_label(field)}, is a private address, out of the runner's reach."
+            )
             fix = f"Use a public address, start the service in {SETUP_STEPS}, or use a self-hosted runner."
             yield Flaw(place_of(field), message, fix, "error" if field == "url" else "warning")
 
@@ -155,7 +158,7 @@ def _paths(server: ServerDefinition, texts: dict[str, str], steps: str) -> Itera
                 continue
             is_here = field == "command" or os.path.exists(path)  # noqa: PTH110 (never raises)
             if is_here or re.match(_PERSONAL, path) or re.search(r"\.(?:py|[cm]?[jt]s|jar)$", path):
-                message = f"The path {one_line(path)}, in {label(field)}, exists only on this machine."
+                message = f"The path {one_line(path)}, in {field_label(field)}, exists only on this machine."
                 fix = f"Give a path from the repository's root, or install it in {SETUP_STEPS}."
                 yield Flaw(place, message, fix)
                 break

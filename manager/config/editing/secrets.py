@@ -1,7 +1,7 @@
 """Secrets that are written out in an entry."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal
@@ -9,19 +9,27 @@ from typing import Literal
 from manager.base import secret_spans
 from manager.base.masking import literal_secret
 from manager.config.editing.draft import Draft
-from manager.config.model import ServerDefinition
+from manager.config.model import ServerDefinition, once_per_entry
 
-_Field = Literal["env", "headers", "args", "url"]
+_Field = Literal["env", "headers", "command", "args", "url"]
+SecretPlace = tuple[_Field, str | int, str, list[secret_spans.Span]]  # where, key, text and spans
 
 
 @dataclass(frozen=True)
 class LiteralSecret:
     name: str  # for the variable that would hold it
-    label: str  # where it is, for the person
     value: str = field(repr=False)
     where: _Field
     key: str | int
     start: int
+
+    @property
+    def entry_field(self) -> str:
+        return field_name(self.where, self.key)
+
+    @property
+    def label(self) -> str:
+        return field_label(self.entry_field)
 
     def variable_names(self, server: str) -> Iterator[str]:
         """Endless. With the server's name, so that a TOKEN in the environment does not take its place."""
@@ -36,6 +44,8 @@ class LiteralSecret:
 
         if self.where == "url":
             return replace(draft, url=put(draft.url))
+        if self.where == "command":
+            return replace(draft, command=put(draft.command))
         if self.where == "args":
             return replace(
                 draft, args=tuple(put(a) if i == self.key else a for i, a in enumerate(draft.args))
@@ -46,13 +56,30 @@ class LiteralSecret:
         return replace(draft, headers={**draft.headers, key: put(draft.headers[key])})
 
 
+def field_name(where: str, key: str | int) -> str:
+    """As `variables.templates` names it."""
+    if where == "args":
+        return f"args[{key}]"
+    return f"{where}.{key}" if where in ("env", "headers") else where
+
+
+def field_label(name: str) -> str:
+    """For the person."""
+    kind, dot, key = name.partition(".")
+    if dot:
+        return f"{'variable' if kind == 'env' else 'header'} {key}"
+    if name.startswith("args["):
+        return f"argument {int(name[5:-1]) + 1}"
+    return "the URL" if name == "url" else f"the {name}"
+
+
 def variable_name(text: str) -> str:
     return re.sub(r"^(?=\d)|\W+", "_", text, flags=re.ASCII)
 
 
 def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
     found: list[LiteralSecret] = []
-    for where, key, label, text, spans in secret_places(definition):
+    for where, key, text, spans in secret_places(definition):
         for span in spans:
             value = text[span.start : span.end]
             if not value or literal_secret("password", value) != value:
@@ -61,17 +88,20 @@ def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
             name = variable_name(name)
             if any(other.name == name for other in found):
                 name += f"_{len(found) + 1}"
-            found.append(LiteralSecret(name, label, value, where, key, span.start))
+            found.append(LiteralSecret(name, value, where, key, span.start))
     return found
 
 
-def secret_places(
-    server: ServerDefinition,
-) -> Iterator[tuple[_Field, str | int, str, str, list[secret_spans.Span]]]:
+@once_per_entry
+def secret_places(server: ServerDefinition) -> Sequence[SecretPlace]:
+    """The texts that have a place for a secret, which may hold a reference instead."""
+    places: list[SecretPlace] = []
     for name, value in server.env.items():
-        yield "env", name, f"variable {name}", value or "", secret_spans.in_setting(name, value or "")
+        places.append(("env", name, value or "", secret_spans.in_setting(name, value or "")))
     for name, value in server.headers.items():
-        yield "headers", name, f"header {name}", value, secret_spans.in_setting(name, value)
+        places.append(("headers", name, value, secret_spans.in_setting(name, value)))
+    places.append(("command", "", server.command, secret_spans.in_text(server.command)))
     for index, spans in enumerate(secret_spans.in_args(server.args)):
-        yield "args", index, f"argument {index + 1}", server.args[index], spans
-    yield "url", "", "the URL", server.url, secret_spans.in_text(server.url)
+        places.append(("args", index, server.args[index], spans))
+    places.append(("url", "", server.url, secret_spans.in_text(server.url)))
+    return [place for place in places if place[-1]]
