@@ -24,6 +24,11 @@ _VALUE = (
     r"""\\+"(.*?)(?:\\+"|$)|"((?:[^"\\]|\\.)*+)|'([^']*)|\{(?!env:|file:)([^}]*)"""
     r"""|((?:\$\{\{[^{}]*\}\}|[^%s])*+)"""
 )
+# These give themselves away under any name.
+_TOKEN = (
+    r"(?<![\w-])(?:gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abpr]-[\w-]{10,}"
+    r"|sk[-_](?=[\w-]{0,200}\d)[\w-]{20,}|AKIA[A-Z\d]{16})"
+)
 _QUERY_SECRETS = ("key", "sig", "signature", "x-amz-signature", "x-goog-signature")
 
 
@@ -59,6 +64,8 @@ def in_args(args: Sequence[str]) -> Iterator[list[Span]]:
 
 def in_text(text: str) -> list[Span]:
     """In a header line, URL, connection string, shell command or piece of JSON. In order, and apart."""
+    if len(text) < 15 and not re.search("[=:]|Bearer|--", text):
+        return []  # as for most words of a config
     found = [Span("password", *match.span("secret")) for match in re.finditer(URL_PASSWORD, text)]
     found += [Span("Bearer", *match.span("secret")) for match in re.finditer(_BEARER, text)]
     found += _pairs(text)
@@ -72,6 +79,7 @@ def in_text(text: str) -> list[Span]:
                 break
     # A URL's user name can be a token, as in https://TOKEN@github.com.
     found += [Span("token", *user.span(1)) for user in re.finditer(r"https?://([\w-]{20,}+)@", text)]
+    found += [Span("token", *token.span()) for token in re.finditer(_TOKEN, text)]
     spans: list[Span] = []
     for span in sorted(found, key=lambda span: span.start):
         if spans and span.start <= spans[-1].end:

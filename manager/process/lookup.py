@@ -37,13 +37,23 @@ def resolve(launch: Launch) -> Command:
             login = login_path()
         if is_bare and not _search(launch.command, own + login, cwd):
             login = login_path(newer_than=began)  # it may have been installed a moment ago
-    # The shell's order holds, but what the app was given on top of it (a virtual environment) stays first.
-    folders = [folder for folder in own if folder not in login] + login
+    folders = _merged(own, login)
     if login:
         env["PATH"] = os.pathsep.join(folders)
     program = _find(launch.command, folders, cwd)
     on_login_path = bool(login) and is_bare and not _search(launch.command, own, cwd)
     return Command(program, launch.args, cwd, env, on_login_path)
+
+
+def inherited_path() -> str:
+    """What a server gets if its entry sets no PATH."""
+    login = [] if WINDOWS or started_from_terminal() else login_path()
+    return os.pathsep.join(_merged(os.get_exec_path(), login))
+
+
+def _merged(own: list[str], login: list[str]) -> list[str]:
+    # The shell's order holds, but what the app was given on top of it (a virtual environment) stays first.
+    return [folder for folder in own if folder not in login] + login
 
 
 def overlay(base: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from manager.client.remote.sign_in.preset import SECRET_FIELDS, Preset, SignInLa
 from manager.config.model import ServerDefinition
 from manager.config.resolve import resolve
 from manager.config.variables import references_in
+from manager.process.lookup import inherited_path
 from manager.workspace.context import Context
 from manager.workspace.settings import Settings
 
@@ -50,7 +51,7 @@ def with_variables(definition: ServerDefinition) -> ServerDefinition:
 def launch_of(
     definition: ServerDefinition, context: Context, answers: Mapping[str, str], chosen: Preset
 ) -> Launch:
-    launch = resolve(with_variables(definition), context.folder, answers)
+    launch = resolve(with_variables(definition), context.folder, answers, inherited_path)
     if not may_sign_in(definition):
         return launch
     headers = dict(launch.headers)

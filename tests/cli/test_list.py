@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from manager.cli.main import main
 from manager.config.catalog import load_catalog
 from manager.config.trust import is_trusted
-from tests.support import run_deck
+from tests.support import run_deck, write_config
 
 
 def test_with_no_config_the_example_is_listed(tmp_path):
@@ -71,3 +71,9 @@ def test_the_sample_configs(shared):
         else:
             assert [summary(server) for server in json.loads(done.stdout)] == expected["servers"], name
             assert re.findall('skipped "(.*?)"', done.stderr) == expected["skipped"], name
+
+
+def test_a_well_known_token_is_masked_under_any_name(tmp_path):
+    write_config(tmp_path / "c.json", s={"command": "sh", "env": {"GH": "ghp_" + "canary" * 6}})
+    assert "canary" not in run_deck("list", "--json", "--config", tmp_path / "c.json").stdout
+    assert "credential" in run_deck("check", "--config", tmp_path / "c.json").stdout

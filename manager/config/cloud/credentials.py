@@ -10,13 +10,7 @@ from manager.config.cloud.levels import CLIENT
 from manager.config.editing.secrets import field_name, secret_places
 from manager.config.model import ServerDefinition, once_per_entry
 from manager.config.variable_syntax import CLOUD_PREFIX
-from manager.config.variables import Reference, references, secret_reference, templates
-
-# These give themselves away under any name.
-_TOKEN = (
-    r"(?<![\w-])(?:gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abpr]-[\w-]{10,}"
-    r"|sk[-_](?=[\w-]{0,200}\d)[\w-]{20,}|AKIA[A-Z\d]{16})"
-)
+from manager.config.variables import Reference, secret_reference, templates
 
 
 class Credential(NamedTuple):
@@ -42,7 +36,7 @@ def is_from_outside(reference: Reference) -> bool:
 def credentials(server: ServerDefinition) -> Sequence[Credential]:
     """They do not overlap."""
     found: dict[str, list[Credential]] = {}
-    for each in (*_named(server), *_with_dollars(server), *_unnamed(server)):
+    for each in (*_defaults(server), *_named(server), *_with_dollars(server)):
         others = found.setdefault(each.field, [])
         if all(each.end <= other.start or other.end <= each.start for other in others):
             others.append(each)
@@ -76,13 +70,6 @@ def _with_dollars(server: ServerDefinition) -> Iterator[Credential]:
                 )
 
 
-def _unnamed(server: ServerDefinition) -> Iterator[Credential]:
-    """A secret that is a variable's default, and a token under a name that does not say so."""
-    defaults = [each for each in references(server) if each.default and re.search(_TOKEN, each.default)]
-    for each in (*new_secrets.secret_defaults(server), *defaults):
-        if templates(server)[each.field].text.startswith(each.text, each.start):  # not one within a default
-            yield Credential(each.field, each.start, each.start + len(each.text), cloud_name(each.name))
-    for field, template in templates(server).items():
-        key = field.partition(".")[2]
-        for token in re.finditer(_TOKEN, template.text):
-            yield Credential(field, *token.span(), cloud_name(f"{server.name}_{key or 'TOKEN'}"))
+def _defaults(server: ServerDefinition) -> Iterator[Credential]:
+    for each in new_secrets.secret_defaults(server):
+        yield Credential(each.field, each.start, each.start + len(each.text), cloud_name(each.name))

@@ -87,9 +87,8 @@ async def test_pasted_json_is_surveyed_and_runs_only_once_trusted(open_deck, hom
     deck.click(rows(view)["notes"].toggle)
     await answer(deck, "trust")
     await until(lambda: "erase" in words(deck, "cloudProblems"))
-    await until(lambda: "notes" in rows(view))
-    assert "not checked" not in rows(view)["notes"].accessibleDescription()
-    assert deck.status("notes").startswith("Running")
+    await until(lambda: (row := rows(view).get("notes")) and "not checked" not in row.accessibleDescription())
+    await deck.sees_status("notes", "Running")
     assert not [path for path in home.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
 
 
