@@ -16,7 +16,7 @@ Look = Callable[[], object]
 
 class _Lookout:
     def __init__(self) -> None:
-        self._looked_at: dict[Look, int | None] = {}  # the machine's newest pid at each tree's last look
+        self._looked_at: dict[Look, bytes | None] = {}  # the machine's newest pid at each tree's last look
         self._nudged: set[Look] = set()
         self._wake = threading.Event()
         self._lock = threading.Lock()
@@ -60,14 +60,14 @@ class _Lookout:
                 time.sleep(BUSY_SECONDS)
             self._wake.wait(due - time.monotonic())
 
-    def _look(self, looks: list[Look], newest: int | None) -> None:
+    def _look(self, looks: list[Look], newest: bytes | None) -> None:
         for look in looks:
             look()
             with self._lock:
                 if look in self._looked_at:
                     self._looked_at[look] = newest
 
-    def _watched(self) -> dict[Look, int | None]:
+    def _watched(self) -> dict[Look, bytes | None]:
         with self._lock:
             if not self._looked_at:
                 self._thread = None
