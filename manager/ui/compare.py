@@ -5,12 +5,13 @@ from bisect import bisect_left, bisect_right
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QAbstractScrollArea, QDialog, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from manager.base.tasks import spawn
 from manager.base.text import one_line
 from manager.config.model import spelled_out
 from manager.ui import theme
+from manager.ui.dialogs import FittedDialog
 from manager.ui.widgets import STRETCH, ElidedLabel, button, column, panel, row
 from manager.workspace.history.comparison import Comparison, compare
 
@@ -19,14 +20,14 @@ GUTTER = 28
 ROWS_ABOVE = 3  # of a difference that is stepped to
 
 
-class CompareDialog(QDialog):
+class CompareDialog(FittedDialog):
     """Open it with `show()`. It deletes itself when closed."""
 
     def __init__(self, parent: QWidget, left_title: str, left: bytes, right_title: str, right: bytes) -> None:
         super().__init__(parent)
         self.setObjectName("compare")
         self.setWindowTitle("Compare")
-        self.resize(1080, 680)
+        self.resize(1080, 640)
         self.sides = _Sides()
         self.summary = ElidedLabel("Comparing…")
         self.previous = button("Previous  Shift+F7", lambda: self._step(-1))

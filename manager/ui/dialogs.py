@@ -14,7 +14,20 @@ from manager.ui.widgets import STRETCH, button, column, label, row
 TITLE_BAR = 40  # pixels
 
 
-class Dialog(QDialog):
+class FittedDialog(QDialog):
+    """Opens no larger than the screen, and Tab follows its layout."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        room = self.screen().availableSize() - QSize(0, TITLE_BAR)
+        if self.size() != (fitted := self.size().boundedTo(room)):
+            self.resize(fitted)
+        super().showEvent(event)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return focus.step(self, forwards)
+
+
+class Dialog(FittedDialog):
     """A heading, a body and a row of buttons. `accept` names the main one; without it there is only Close."""
 
     def __init__(
@@ -37,15 +50,6 @@ class Dialog(QDialog):
     def sizeHint(self) -> QSize:
         """Wrapped text is measured at the width that it will get."""
         return super().sizeHint().expandedTo(QSize(self.minimumWidth(), 0))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        room = self.screen().availableSize() - QSize(0, TITLE_BAR)
-        if self.size() != (fitted := self.size().boundedTo(room)):
-            self.resize(fitted)
-        super().showEvent(event)
-
-    def focusNextPrevChild(self, forwards: bool) -> bool:
-        return focus.step(self, forwards)
 
     async def ask(self) -> bool:
         """Whether it was accepted. Its widgets can be read until the caller next awaits."""

@@ -46,7 +46,7 @@ class FillTab(QStackedWidget, Generic[Item]):
         left = column(spacing=0)
         left.addWidget(self.list, 1)
         left.addWidget(self._note)
-        self._panes = splitter((panel(left), 230), (self.pane, 470), (self.result, 470))
+        self._panes = splitter((panel(left), 210), (self.pane, 470), (self.result, 490))
         self._panes.setStretchFactor(1, 1)
         self._panes.setStretchFactor(2, 1)
         self.addWidget(self._placeholder)

@@ -4,6 +4,7 @@ import sys
 
 from PySide6.QtWidgets import QApplication, QDialog
 
+from manager.ui.history.page import HistoryPage
 from manager.ui.server_page import TABS, TOOLS
 from tests.support import SERVERS, plain_server, until
 
@@ -17,8 +18,9 @@ CONFIG = {
     "library": {"command": sys.executable, "args": [str(SERVERS / "library.py")]},
     LONG: plain_server(),
     "broken": {"command": sys.executable, "args": ["-c", "import 存在しない"]},
+    "needs-a-secret": plain_server(env={"TOKEN": "${secrets.TOKEN}"}),
     "remote": {"url": "http://127.0.0.1/never-started"},
-    **{f"server-{number}": plain_server() for number in range(35)},
+    **{f"server-{number}": plain_server() for number in range(34)},
 }
 DIALOGS = {
     "tickets": (
@@ -63,14 +65,35 @@ async def screens(deck):
     for title in ("History", "Timeline", "Statistics", "stderr log", "Rows"):
         window.menus.item(title).trigger()
         yield title, window
+    await deck.call("search_tickets", query="登录 ログイン")
+    window.menus.item("History").trigger()
+    history = window.findChild(HistoryPage)
+    await until(lambda: history.model.rowCount() == 2)
+    history.calls.selectAll()
+    await until(lambda: all(history.model.index(row).data() for row in range(2)))
+    history.calls.setFocus()
+    next(action for action in history.menu.actions() if action.text() == "Compare").trigger()
+    yield "Compare", (dialog := await deck.dialog())
+    await close(dialog)
+    await deck.run("delete_ticket", id=1)
+    yield "destructive tool", (dialog := await deck.dialog())
+    await close(dialog)
+    deck.select("tools", "search_tickets")
+    deck.select("servers", "needs-a-secret")
+    deck.click("startStop")
+    yield "inputs", (dialog := await deck.dialog())
+    await close(dialog)
     for server, titles in DIALOGS.items():
         deck.select("servers", server)
         for title in titles:
             window.menus.item(title).trigger()
-            dialog = await deck.dialog()
-            yield f"{server}: {title}", dialog
-            dialog.reject()
-            await until(lambda: not any(map(is_open_dialog, QApplication.topLevelWidgets())))
+            yield f"{server}: {title}", (dialog := await deck.dialog())
+            await close(dialog)
+
+
+async def close(dialog):
+    dialog.reject()
+    await until(lambda: not any(map(is_open_dialog, QApplication.topLevelWidgets())))
 
 
 def is_open_dialog(widget):

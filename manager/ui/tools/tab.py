@@ -42,7 +42,7 @@ class ToolsTab(QStackedWidget):
         self.menu: QMenu | None = None  # for the button beside Run
         self._workspace = workspace
         self._placeholder = Placeholder()
-        self._panes = splitter((self.list, 230))
+        self._panes = splitter((self.list, 210))
         self.addWidget(self._placeholder)
         self.addWidget(self._panes)
         self._server: Server | None = None
@@ -84,7 +84,7 @@ class ToolsTab(QStackedWidget):
         place = self._panes.indexOf(self.pane) + 1
         self._panes.insertWidget(place, result)
         self._panes.setStretchFactor(place, 1)
-        self._panes.setSizes([230, 470, 470])
+        self._panes.setSizes([210, 470, 490])
         result.resource_asked.connect(self.resource_asked)
         return result
 
