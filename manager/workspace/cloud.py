@@ -142,8 +142,7 @@ class _Surveyor:
         if server.origin == "agent" and offer.listed and not server.tools:
             fix = f'Add "{server.name}/*", or "{server.name}/TOOL" for each tool, to the agent\'s "tools".'
             yield Flaw((), 'The agent\'s "tools" allows none of its tools.', fix, "warning")
-        offered = {"resources": seen.has_resources, "prompts": seen.has_prompts} if seen else {}
-        if unused := " and ".join(kind for kind in offered if offered[kind]):
+        if unused := _kinds(seen, had=True):
             message = f"It declares {unused}, which will go unused: the cloud agent takes only tools."
             yield Flaw((), message, "Offer what the agent needs of them as a tool.", "warning")
         for tool in server.allowed_tools:
@@ -164,5 +163,12 @@ class _Surveyor:
             yield f"Tool names, read-only marks{sign_in}, resources and prompts. Start it here once."
         elif not seen.complete:
             yield f"Tool names, and the marks of {count(seen.tool_count - len(seen.tools), 'tool')} not kept."
+        if unlisted := _kinds(seen, had=None):
+            yield f"Whether it has {unlisted}, which would go unused. Start it in the window once."
         if program := runner_checks.unknown_program(server.definition, self._steps):
             yield f"Whether the runner has {program}. If not, install it in {runner_checks.SETUP_STEPS}."
+
+
+def _kinds(seen: LastSeen | None, *, had: bool | None) -> str:
+    offered = {"resources": seen.has_resources, "prompts": seen.has_prompts} if seen else {}
+    return " and ".join(kind for kind in offered if offered[kind] is had)

@@ -32,8 +32,8 @@ class _Version(msgspec.Struct):
 class _Head(_Version):
     time: float
     tool_count: int
-    has_resources: bool
-    has_prompts: bool
+    has_resources: bool | None
+    has_prompts: bool | None
     capabilities: dict[str, Any]
 
 
@@ -43,8 +43,8 @@ class LastSeen:
     tools: list[Tool]
     tool_count: int
     capabilities: dict[str, Any]
-    has_resources: bool
-    has_prompts: bool
+    has_resources: bool | None  # None if it declares them and was never asked for the list
+    has_prompts: bool | None
 
     @property
     def complete(self) -> bool:

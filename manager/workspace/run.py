@@ -19,7 +19,7 @@ from manager.client.remote.sign_in.errors import SignInNeeded
 from manager.client.replies import RequestRefused, member, members
 from manager.client.sdk import Era
 from manager.config.model import ServerDefinition
-from manager.workspace.call import Answered, Call, Lost, Progress, Refused
+from manager.workspace.call import Answered, Call, Cancelled, Lost, Progress, Refused
 from manager.workspace.context import Context
 from manager.workspace.hosting import PREFER_TASKS, host_for
 from manager.workspace.offerings import Offerings
@@ -59,6 +59,7 @@ class Run:
         self.connection.renewed.connect(self._catch_up)
         self._reconnecting = ""
         self._settings = context.settings
+        self._traffic = context.traffic
         self._answered = False
         self._offerings = offerings
         self._on_change = on_change
@@ -102,7 +103,11 @@ class Run:
     def perform(self, call: Call) -> None:
         self._calls.add(call)
         call.task = spawn(self._perform(call))
-        call.task.add_done_callback(lambda _: self._calls.discard(call))
+        call.task.add_done_callback(partial(self._forget, call))
+
+    def _forget(self, call: Call, task: asyncio.Task[None]) -> None:
+        self._calls.discard(call)
+        call.finish(Cancelled() if task.cancelled() else Lost("MCP Deck met an error of its own."))
 
     async def _perform(self, call: Call) -> None:
         try:
@@ -155,7 +160,9 @@ class Run:
     async def _begin_serving(self) -> None:
         self._chores = [spawn(self._send_log_level()), *self._offerings.begin(self.connection)]
         self._chores.append(
-            self._offerings.memory.begin(self.connection.info, self.definition.key, self.masker)
+            self._offerings.memory.begin(
+                self.connection.info, self.definition.key, self.masker, lambda: self._traffic.on_disk
+            )
         )
         with suppress(TimeoutError):
             async with asyncio.timeout(TOOLS_GRACE_SECONDS):

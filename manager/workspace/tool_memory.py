@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -38,6 +38,7 @@ class ToolMemory:
         self.comparison: Comparison | None = None  # once this run's tools have been looked at
         self.last_count: int | None = None  # of tools, for a server that has not run since the app opened
         self._begun = False
+        self._keeper: _Keeper | None = None
         self._tools = tools
         self._listings = listings
 
@@ -49,12 +50,15 @@ class ToolMemory:
             return len(tools.items)
         return None if self._begun else self.last_count
 
-    def begin(self, info: ServerInfo, server_key: str, masker: Masker) -> asyncio.Task[None]:
+    def begin(
+        self, info: ServerInfo, server_key: str, masker: Masker, on_disk: Callable[[], bool]
+    ) -> asyncio.Task[None]:
         """The run cancels the task."""
         self.comparison, self._begun = None, True
-        return spawn(self._follow(info, _Keeper(server_key, masker)))
+        self._keeper = self._keeper or _Keeper(server_key)
+        return spawn(self._follow(info, self._keeper.for_run(masker, on_disk)))
 
-    async def _follow(self, info: ServerInfo, keeper: "_Keeper") -> None:
+    async def _follow(self, info: ServerInfo, keep: "Callable[[LastSeen], Future[Comparison]]") -> None:
         due, kept = asyncio.Event(), None
         for listing in self._listings:
             listing.changed.connect(due.set)
@@ -64,45 +68,61 @@ class ToolMemory:
                 due.clear()
                 if (seen := self._seen(info)) and seen != kept:
                     kept = seen
-                    self.comparison = await asyncio.shield(asyncio.wrap_future(keeper.keep(seen)))
+                    self.comparison = await asyncio.shield(asyncio.wrap_future(keep(seen)))
                     self._tools.changed.emit()
                 await due.wait()
         finally:
             for listing in self._listings:
                 listing.changed.disconnect(due.set)
             if (seen := self._seen(info)) and seen != kept:
-                keeper.keep(seen)
+                keep(seen)
 
     def _seen(self, info: ServerInfo) -> LastSeen | None:
         tools = self._tools
         if tools.items is None or not tools.fresh or (tools.error and not tools.items):
             return None
-        # A list that was not asked for counts if the server declares it.
-        had = {listing.capability for listing in self._listings if listing.items or not listing.fresh}
         return LastSeen(
-            0, tools.items, len(tools.items), info.capabilities, "resources" in had, "prompts" in had
+            0, tools.items, len(tools.items), info.capabilities, self._has("resources"), self._has("prompts")
         )
+
+    def _has(self, capability: str) -> bool | None:
+        listings = [listing for listing in self._listings if listing.capability == capability]
+        if any(listing.fresh and listing.items for listing in listings):
+            return True
+        return False if all(listing.fresh for listing in listings) else None
 
 
 class _Keeper:
-    """One run's dealings with the disk."""
+    """One server's dealings with the disk. While nothing is kept there, its last list stays in memory."""
 
-    def __init__(self, server_key: str, masker: Masker) -> None:
+    def __init__(self, server_key: str) -> None:
         self._path = last_seen.path_of(server_key)
-        self._masker = masker
+        self._held: LastSeen | None = None
         self._before: LastSeen | None = None
         self._since: float | None = None
 
-    def keep(self, seen: LastSeen) -> Future[Comparison]:
-        return _disk.submit(self._keep, seen)
+    def for_run(
+        self, masker: Masker, on_disk: Callable[[], bool]
+    ) -> Callable[[LastSeen], Future[Comparison]]:
+        _disk.submit(self._begin_run)
+        return lambda seen: _disk.submit(self._keep, seen, masker, on_disk())
 
-    def _keep(self, seen: LastSeen) -> Comparison:
-        seen = replace(seen, time=time.time(), tools=last_seen.masked(seen.tools, self._masker))
+    def _begin_run(self) -> None:
+        self._before = None
+
+    def _keep(self, seen: LastSeen, masker: Masker, on_disk: bool) -> Comparison:
+        seen = replace(seen, time=time.time(), tools=last_seen.masked(seen.tools, masker))
         try:
             if not self._before:
-                stored = last_seen.read_file(self._path)
+                stored = last_seen.read_file(self._path) if on_disk else self._held
                 self._before, self._since = stored or seen, stored.time if stored else None
-            last_seen.write_file(self._path, seen, self._masker)
+            if seen.has_resources is None:
+                seen = replace(seen, has_resources=self._before.has_resources or None)
+            if seen.has_prompts is None:
+                seen = replace(seen, has_prompts=self._before.has_prompts or None)
+            self._held = None if on_disk else seen
+            if on_disk:
+                last_seen.write_file(self._path, seen, masker)
         except DeckError as error:
             return Comparison({}, fault=str(error))
         if not (seen.complete and self._before.complete):

@@ -1,13 +1,18 @@
 import asyncio
+import json
+import sys
 
 import pytest
 
 from manager.base.errors import DeckError
+from manager.config.catalog import load_catalog
 from manager.workspace import last_seen
+from manager.workspace.cloud import survey
+from manager.workspace.settings import Settings
 from manager.workspace.tool_changes import Change
 from manager.workspace.tool_memory import recall_counts
 from tests.offering import Script, notify, tools
-from tests.support import run_deck, until, write_config
+from tests.support import SERVERS, run_deck, until, write_config
 
 KEPT = {"name": "kept", "inputSchema": {"type": "object", "properties": {}}}
 EDITED = {"name": "edited", "description": "one", "inputSchema": {}}
@@ -51,7 +56,7 @@ async def test_a_command_keeps_the_list_masked(open_workspace, tmp_path):
     assert [tool.name for tool in seen.tools] == ["a", "kept"]
     assert (list(seen.capabilities), seen.has_prompts, seen.has_resources) == (
         ["tools", "prompts"],
-        True,
+        None,
         False,
     )
     assert b"s3cr3t" not in last_seen.path_of(server.key).read_bytes()
@@ -78,3 +83,32 @@ async def test_a_list_past_the_limit_is_counted_and_not_compared(open_workspace,
     server, comparison = await started(open_workspace, Script(tmp_path, {}, tools(KEPT, EDITED)).entry)
     seen = last_seen.read(server.key)
     assert (len(seen.tools), seen.tool_count, "too large" in comparison.fault) == (1, 2, True)
+
+
+async def test_with_nothing_kept_on_disk_runs_are_compared_in_memory(open_workspace, tmp_path):
+    Settings().set("keep_traffic", False)
+    script = Script(tmp_path, {"tools": {}}, tools(KEPT))
+    server, _ = await started(open_workspace, script.entry)
+    script.answer(tools(KEPT, EDITED))
+    await server.restart()
+    assert list((await until(lambda: server.offerings.memory.comparison)).changes) == ["edited"]
+    assert not last_seen.path_of(server.key).parent.exists()
+
+
+def test_a_list_that_was_not_asked_for_is_unknown_until_a_run_lists_it(tmp_path):
+    entry = {
+        "type": "local",
+        "command": sys.executable,
+        "args": [str(SERVERS / "library.py")],
+        "tools": ["*"],
+    }
+    config = write_config(tmp_path / "mcp.json", it=entry)
+
+    def said_after(command):
+        run_deck(command, "it", "--config", config)
+        text = json.dumps({"mcpServers": {"it": entry}})
+        found = survey(tmp_path, None, text, None, load_catalog(tmp_path, [config]).servers)
+        return ["resources and prompts" in str(each) for each in (found.problems, found.not_checked)]
+
+    assert said_after("tools") == [False, True]
+    assert said_after("doctor") == said_after("tools") == [True, False]
