@@ -20,6 +20,7 @@ from manager.base.masking import Masker
 from manager.base.text import printable
 from manager.client.replies import member, members
 from manager.schema.values import decode, encode, preview
+from manager.traffic.settings import keeps_on_disk
 from manager.workspace.call import Answered, Call, Cancelled, Lost, Outcome, Refused
 from manager.workspace.history import tables
 from manager.workspace.history.file import HistoryFile
@@ -65,6 +66,7 @@ class _Begun:
 class History:
     def __init__(self, path: Path | None = None, max_bytes: int = MAX_BYTES) -> None:
         self.file = HistoryFile(path or data_folder() / FILE_NAME)
+        self.file.keep_on_disk = keeps_on_disk()  # damaged settings never get as far as setting it
         self.max_bytes = max_bytes
         self.changed: Event[[]] = Event()  # by this process; a read begun after it sees the change
         self.cleared: Event[[Scope | None]] = Event()
