@@ -16,6 +16,7 @@ import msgspec
 from manager.base.errors import ConfigError, DeckError
 from manager.base.limits import MAX_MESSAGE_BYTES
 from manager.base.masking import Masker
+from manager.base.scratch import ScratchFolder
 from manager.base.text import size
 from manager.traffic.exchange import read_exchange
 from manager.traffic.records import Entry, Query
@@ -94,12 +95,12 @@ def open_export(path: Path, on_progress: Progress = lambda done: None) -> Traffi
 
 class _TemporaryStore(TrafficStore):
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="mcp-deck-", ignore_cleanup_errors=True)
-        super().__init__(Path(self._folder.name) / FILE_NAME, sys.maxsize)
+        self._folder = ScratchFolder()
+        super().__init__(self._folder.path / FILE_NAME, sys.maxsize)
 
     def close(self) -> None:
         super().close()
-        self._folder.cleanup()
+        self._folder.remove()
 
 
 def _ascending(ids: Sequence[int]) -> Sequence[int]:
