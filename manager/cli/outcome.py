@@ -38,6 +38,9 @@ async def finish_call(call: Call, masker: Masker, *, as_json: bool) -> int:
             if code == MISSING_CAPABILITY:
                 warn("To answer a server's questions, use a terminal, or --input NAME=VALUE for a form.")
             return 1
+        case Lost(reason, server_is_well=True):
+            warn(reason)
+            return 1
         case Lost(reason, stderr):
             raise ServerError("\n  ".join([reason, *stderr.splitlines()]))
         case Cancelled():

@@ -154,7 +154,7 @@ async def _start(server: Server, options: Options, *, patient: bool) -> Diagnosi
             if isinstance(server.state, Failed):
                 return server.state.diagnosis
             require_running(server)
-            for note in server.run.launch.notes if server.run else ():
+            for note in (*server.run.launch.notes, *server.run.connection.link.notes) if server.run else ():
                 warn(note)
             return None
         if server.run:

@@ -22,6 +22,7 @@ async def caught_up(recorder: Recorder) -> None:
 class Link(ABC):
     process: ServerProcess | None = None
     stopping = False
+    notes: tuple[str, ...] = ()  # for the person: where it connected otherwise than they may expect
     info: ServerInfo | None = None  # once the server has answered, in this session
 
     @abstractmethod

@@ -14,6 +14,8 @@ from manager.process.server_process import ServerProcess
 from manager.schema.values import encode
 from manager.traffic.recorder import Recorder
 
+EXIT_SECONDS = 2  # for a server that has closed a pipe to exit by itself
+
 
 class ServerExited(ServerError):
     def __init__(self, status: Exit, lifetime: float, *, asked: bool) -> None:
@@ -38,6 +40,8 @@ class StdioLink(Link):
         self.process = await ServerProcess.spawn(self._launch, self._read, self._read_stderr)
         self._recorder.event("started", f"pid {self.process.pid}")
         self._exit = spawn(self._watch(self.process))
+        watching_pipes = spawn(self._watch_pipes(self.process))
+        self._exit.add_done_callback(lambda _: watching_pipes.cancel())
 
     def write(self, line: bytes) -> None:
         self._router.note_aside()
@@ -66,10 +70,13 @@ class StdioLink(Link):
         try:
             self._router.route(self._recorder.from_server(chunk), in_order=True)
         except ServerError as error:
-            self._refusal = error
-            self._router.close()
-            spawn(self.close())
+            self._cut_off(error)
         self._keep_pace()
+
+    def _cut_off(self, why: ServerError) -> None:
+        self._refusal = why
+        self._router.close()
+        spawn(self.close())
 
     def _read_stderr(self, chunk: bytes) -> None:
         self._recorder.stderr(chunk)
@@ -85,6 +92,12 @@ class StdioLink(Link):
         await caught_up(self._recorder)
         self._held = False
         process.hold_output(False)
+
+    async def _watch_pipes(self, process: ServerProcess) -> None:
+        pipe = await process.closed_pipe()
+        await asyncio.sleep(EXIT_SECONDS)
+        if not self.stopping and not process.has_exited:
+            self._cut_off(ServerError(f"The server closed its {pipe} but kept running, so it was stopped."))
 
     async def _watch(self, process: ServerProcess) -> ServerError:
         status = await process.wait()

@@ -38,6 +38,7 @@ class ServerProcess:
             _Output(child, child.popen.stderr, on_stderr),
         )
         self._stdin: asyncio.WriteTransport
+        self._input = _Pipe()
         self._exit: asyncio.Future[Exit] = asyncio.get_running_loop().create_future()
         self._stopping: asyncio.Task[Exit] | None = None
 
@@ -52,6 +53,10 @@ class ServerProcess:
             await asyncio.shield(tasks.spawn(cls._abandon(starting)))
             raise
 
+    @property
+    def has_exited(self) -> bool:
+        return self._child.popen.returncode is not None
+
     def write(self, data: bytes) -> None:
         if not self._stopping and not self._stdin.is_closing():
             self._stdin.write(data)
@@ -64,6 +69,12 @@ class ServerProcess:
     async def wait(self) -> Exit:
         """Returns once the server itself has exited and all that it wrote was delivered."""
         return await asyncio.shield(self._exit)
+
+    async def closed_pipe(self) -> str:
+        """Waits until stdin or stdout is closed, as both are at an exit too, and names it."""
+        pipes = {"stdout": self._outputs[0], "stdin": self._input}
+        await asyncio.wait([pipe.closed for pipe in pipes.values()], return_when=asyncio.FIRST_COMPLETED)
+        return next(name for name, pipe in pipes.items() if pipe.closed.done())
 
     async def stop(self) -> Exit:
         """Returns once the whole tree is gone. The stop goes on if the caller is cancelled."""
@@ -81,7 +92,7 @@ class ServerProcess:
             raise _explain(error, command) from error
         process = cls(command, child, on_stdout, on_stderr)
         loop = asyncio.get_running_loop()
-        process._stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, child.popen.stdin)
+        process._stdin, _ = await loop.connect_write_pipe(lambda: process._input, child.popen.stdin)
         for output in process._outputs:
             await output.connect()
         tasks.spawn(process._await_exit())
@@ -122,17 +133,25 @@ class ServerProcess:
         return self._exit.result()
 
 
-class _Output(asyncio.Protocol):
+class _Pipe(asyncio.Protocol):
+    def __init__(self) -> None:
+        self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.closed.set_result(None)
+
+
+class _Output(_Pipe):
     """The loop reads one chunk a turn and nothing is queued, so a flood waits in the server's own write."""
 
     def __init__(self, child: Child, pipe: Any, receiver: Receiver) -> None:
+        super().__init__()
         self._child = child
         self._pipe = pipe
         self._receiver = receiver
         self._transport: asyncio.ReadTransport
         self._delivered = 0
         self._progress = asyncio.Event()
-        self._closed = asyncio.Event()
 
     async def connect(self) -> None:
         self._transport, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: self, self._pipe)
@@ -150,25 +169,24 @@ class _Output(asyncio.Protocol):
         self._receiver(bytes(data))  # Windows hands over a bytearray
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._closed.set()
+        super().connection_lost(exc)
         self._progress.set()
 
     async def drain(self) -> None:
         """Waits for what is in the pipe now. Its end may never come: a grandchild can hold it open."""
-        if self._closed.is_set():
+        if self.closed.done():
             return
         if (unread := self._child.unread(self._pipe)) is None:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._closed.wait(), _UNCOUNTED_DRAIN_SECONDS)
+            await asyncio.wait([self.closed], timeout=_UNCOUNTED_DRAIN_SECONDS)
             return
         goal = self._delivered + unread
-        while self._delivered < goal and not self._closed.is_set():
+        while self._delivered < goal and not self.closed.done():
             self._progress.clear()
             await self._progress.wait()
 
     async def close(self) -> None:
         self._transport.close()
-        await self._closed.wait()
+        await asyncio.wait([self.closed])
 
 
 def _explain(error: OSError, command: Command) -> SpawnError:

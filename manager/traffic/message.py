@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 import msgspec
 from msgspec import Raw
@@ -22,6 +23,13 @@ class Message(msgspec.Struct, frozen=True, gc=False):
     jsonrpc: str = ""
 
 
+class _BareAnswer(msgspec.Struct, forbid_unknown_fields=True):  # any other member makes it a log line
+    id: int | str
+    result: Raw = Raw()
+    error: Raw = Raw()
+    jsonrpc: Raw = Raw()
+
+
 class MalformedAnswer(Exception):
     """A line that answers a request but cannot be read. `stand_in` is an error that ends the request."""
 
@@ -31,6 +39,7 @@ class MalformedAnswer(Exception):
 
 
 _decode = msgspec.json.Decoder(Message).decode
+_decode_bare_answer = msgspec.json.Decoder(_BareAnswer).decode
 _decode_batch = msgspec.json.Decoder(list[Raw]).decode
 
 # The first two branches step over what only looks like half of a surrogate pair.
@@ -42,6 +51,7 @@ _VERSION_AND_ID = b"(?:%b,%b|%b,%b)" % (_VERSION, _ID, _ID, _VERSION)
 _ID_FIRST = re.compile(rb"\s*\{%b,%b" % (_VERSION_AND_ID, _BODY))
 _BODY_FIRST = re.compile(rb"\s*\{(?:%b,)?%b" % (_VERSION, _BODY))
 _ID_LAST = re.compile(rb",%b(?:,%b)?\}\s*$" % (_ID, _VERSION))
+_UNVERSIONED = re.compile(rb'\s*\{\s*"(?:id|result|error|jsonrpc)"')
 _EDGE_BYTES = 200
 
 
@@ -68,6 +78,15 @@ def parse(line: Line) -> list[tuple[Line, Message]]:
     if (request_id := _answered_id(line)) is not None:
         raise MalformedAnswer(request_id, cause)
     return []
+
+
+def refuse_unversioned(line: Line) -> None:
+    """Raises MalformedAnswer for a line that would be an answer if it had `"jsonrpc": "2.0"`."""
+    if _UNVERSIONED.match(line):
+        with suppress(msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+            answer = _decode_bare_answer(line)
+            if answer.result or answer.error:
+                raise MalformedAnswer(answer.id, 'lacks "jsonrpc": "2.0"')
 
 
 def _parse(data: Line, line: Line) -> list[tuple[Line, Message]]:

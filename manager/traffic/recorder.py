@@ -13,7 +13,7 @@ from manager.base.limits import MAX_MESSAGE_BYTES
 from manager.base.text import count, size
 from manager.traffic.capture import Capture, Run, ending
 from manager.traffic.lines import LineSplitter
-from manager.traffic.message import Line, MalformedAnswer, Message, parse, parse_clean
+from manager.traffic.message import Line, MalformedAnswer, Message, parse, parse_clean, refuse_unversioned
 from manager.traffic.records import EVENT, FROM_SERVER, NO_DIRECTION, STDERR, STDOUT, TO_SERVER
 from manager.traffic.writer import Writer
 
@@ -140,6 +140,8 @@ class Recorder:
         for line in lines:
             try:
                 found = parse(line) if line.find(b'"jsonrpc"') >= 0 else ()
+                if not found:
+                    refuse_unversioned(line)
             except MalformedAnswer as answer:
                 found = ()
                 messages.append(answer.stand_in)

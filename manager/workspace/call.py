@@ -37,10 +37,11 @@ class Refused:
 
 @dataclass(frozen=True)
 class Lost:
-    """No answer will come: the server died or was stopped."""
+    """No answer will come."""
 
     reason: str  # one sentence
     stderr: str = ""  # the last of it, masked
+    server_is_well: bool = False  # or else it died, was stopped or is out of reach
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from manager.client.calling import CallEnded
 from manager.client.connection import Connection, ServerExited
 from manager.client.diagnosis import Case, Diagnosis, diagnose
 from manager.client.remote.sign_in.errors import SignInNeeded
-from manager.client.replies import RequestRefused, member, members
+from manager.client.replies import BrokenReply, RequestRefused, member, members
 from manager.client.sdk import Era
 from manager.config.model import ServerDefinition
 from manager.workspace.call import Answered, Call, Cancelled, Lost, Progress, Refused
@@ -119,8 +119,8 @@ class Run:
             )
         except RequestRefused as refusal:
             call.finish(Refused(refusal.code, refusal.message, refusal.error))
-        except CallEnded as end:
-            call.finish(Lost(self.masker.mask(str(end))))
+        except (CallEnded, BrokenReply) as end:
+            call.finish(Lost(self.masker.mask(str(end)), server_is_well=True))
         except DeckError as error:
             call.finish(self._lost(error))
         else:

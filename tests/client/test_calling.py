@@ -127,7 +127,8 @@ async def test_a_failed_task_gives_its_error_and_a_cancelled_one_says_so(start, 
     outcome = await server.call_tool("required", {}).wait()
     assert isinstance(outcome, Refused)
     assert outcome.message == "no disk"
-    assert await server.call_tool("required", {}).wait() == Lost("The server cancelled the task: too slow")
+    ended = Lost("The server cancelled the task: too slow", server_is_well=True)
+    assert await server.call_tool("required", {}).wait() == ended
 
 
 @both_eras

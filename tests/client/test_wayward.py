@@ -3,6 +3,7 @@
 import pytest
 
 from manager.workspace.call import Answered, Lost
+from tests.asking import results, scripted
 from tests.servers.wayward import wayward
 from tests.support import is_gone, run_deck, until, write_config
 
@@ -13,6 +14,9 @@ from tests.support import is_gone, run_deck, until, write_config
         ("null-id", 1, "Protocol error -32600: Invalid Request"),
         ("null-id-at-start", 3, "refused initialize: Invalid Request"),
         ("dies-before-list", 3, "no database"),
+        ("closes-stdout", 3, "closed its stdout"),
+        ("closes-stdin", 3, "closed its stdin"),
+        ("no-jsonrpc", 1, 'lacks "jsonrpc"'),
     ],
 )
 def test_a_call_ends_and_says_why(tmp_path, fault, status, told):
@@ -20,6 +24,13 @@ def test_a_call_ends_and_says_why(tmp_path, fault, status, told):
     done = run_deck("call", "wayward", "work", "--config", config, "--timeout", 60)
     assert done.returncode == status
     assert told in done.stderr
+
+
+def test_a_call_that_ends_while_its_server_is_well_exits_with_1(tmp_path):
+    script = {"tools/call": results({"resultType": "task", "taskId": "t", "status": "cancelled"})}
+    config = write_config(tmp_path / "mcp.json", s=scripted(tmp_path, script))
+    done = run_deck("call", "s", "required", "--config", config, "--protocol", "stateless")
+    assert (done.returncode, done.stderr.strip()) == (1, "The server cancelled the task.")
 
 
 async def test_an_error_about_a_notification_fails_no_request(open_workspace):

@@ -60,6 +60,7 @@ class Keeper:
                 await link.connect("sse")
             except (Answered, NetworkFailure, NoEndpoint) as second:
                 raise (second if _denies(second) else failure) from None
+            link.notes = (f"{failure} The older HTTP+SSE transport is used in place of Streamable HTTP.",)
             info = await self._session.shake_hands()
         self._stateless = info.stateless
         link.on_trouble = self._doubt

@@ -12,7 +12,7 @@ from manager.workspace.call import Cancelled, Lost, Refused
 from manager.workspace.resend import send_as_typed
 from manager.workspace.states import Failed, Running, Stopped
 from tests.client.remote.calls import every_kind, outcome, refusing, text_of
-from tests.support import recorded, until
+from tests.support import recorded, run_deck, until
 
 every_body = pytest.mark.parametrize(
     ("kind", "as_json"), [("handshake", False), ("handshake", True), ("stateless", False), ("sse", False)]
@@ -200,3 +200,9 @@ async def test_the_servers_request_is_answered_during_a_call(faulty, connect):
 
     remote.intercept = intercept
     assert await text_of(server.call_tool("echo", {})) == "{}"
+
+
+def test_a_command_says_that_it_fell_back_to_sse(faulty):
+    done = run_deck("tools", faulty("sse").url, "--transport", "http")
+    assert done.returncode == 0
+    assert "The older HTTP+SSE transport is used" in done.stderr
