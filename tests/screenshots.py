@@ -8,14 +8,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
 
+from manager.agent import models
+from manager.base.folders import RESOURCES
 from manager.config import trust
 from manager.ui import theme
 from manager.ui.loop import new_loop
 from manager.ui.main_window import MainWindow
+from manager.ui.server_page import AGENT
 from tests.driver import Deck
-from tests.support import SERVERS, write_config
+from tests.servers.chat_model import ChatModel
+from tests.support import SERVERS, until, write_config
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
@@ -23,25 +29,28 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 def furnish(home):
     """A project and a person's configs, with no path of the machine in sight."""
     project = home / "tickets"
-    launcher = home / "bin" / "python"
-    for folder in (project, launcher.parent):
+    programs = home / "bin"
+    for folder in (project, programs):
         folder.mkdir()
-    launcher.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
-    launcher.chmod(0o755)
-    os.environ["PATH"] = f"{launcher.parent}{os.pathsep}{os.environ['PATH']}"
+    for name in ("python", "uv"):
+        (programs / name).write_text(f'#!/bin/sh\nexec "{Path(sys.executable).with_name(name)}" "$@"\n')
+        (programs / name).chmod(0o755)
+    os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+    shutil.copy(RESOURCES / "examples" / "calculator.py", home / "sums.py")
     shutil.copy(SERVERS / "tickets.py", project / "server.py")
     write_config(
         project / ".vscode" / "mcp.json",
         tickets={"command": "python", "args": ["server.py"]},
         reports={
-            "command": "python",
-            "args": ["-c", "import pandas_reports"],
+            "command": "uv",
+            "args": ["run", "python", "-c", "import pandas"],
             "env": {"API_TOKEN": "example"},
         },
     )
     write_config(
         home / ".config" / "Code" / "User" / "mcp.json",
         filesystem={"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem", "~/notes"]},
+        sums={"command": "python", "args": ["~/sums.py"]},
         github={"url": "https://api.githubcopilot.com/mcp/"},
     )
     return project
@@ -53,10 +62,26 @@ async def save(deck, name, *, dark):
     deck.window.grab().save(str(IMAGES / f"{name}.png"))
 
 
+async def chat(deck):
+    """With the tests' scripted model."""
+    with ChatModel() as model:
+        models.choose(deck.window.workspace.settings, models.ModelChoice(model.url, "scripted"))
+        await deck.start("sums")
+        deck.window.page.open_tab(AGENT)
+        deck.window.page.tab(AGENT).rehearse([(deck.server("sums").key, "add")], "Sums")
+        QTest.keyClicks(deck.widget("agentInput"), "Please calculate 2+3.")
+        QTest.keyClick(deck.widget("agentInput"), Qt.Key_Return)
+        await until(lambda: deck.window.findChild(QWidget, "agentContinue"))
+        deck.window.dock.show_server_only()
+        await save(deck, "agent-light", dark=False)
+        await deck.window.page.tab(AGENT).shut_down()
+
+
 async def story(project):
     window = MainWindow(project)
     window.resize(1440, 900)
     window.show()
+    window.splitters["traffic"].setSizes([540, 310])
     await window.workspace.load()
     deck = Deck(window)
     for name in ("tickets", "reports"):
@@ -74,6 +99,7 @@ async def story(project):
     await asyncio.sleep(0.3)
     deck.widget("traffic").selectRow(deck.widget("traffic").model().rowCount() - 2)
     await save(deck, "window-dark", dark=True)
+    await chat(deck)
     await window.shut_down()
 
 

@@ -4,7 +4,9 @@ import glob
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 _UNFINISHED = ".mcp-deck.tmp"
@@ -32,7 +34,7 @@ def write_atomically(path: Path, data: bytes, last_check: Callable[[], None] | N
             os.fsync(file.fileno())
         if last_check:
             last_check()
-        temporary.replace(target)
+        _replace(temporary, target)
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -42,6 +44,16 @@ def remove_unfinished(path: Path) -> None:
     target = path.resolve()
     for leftover in target.parent.glob(f".{glob.escape(target.name)}.*{_UNFINISHED}"):
         leftover.unlink(missing_ok=True)
+
+
+def _replace(temporary: Path, target: Path) -> None:
+    """Windows refuses while any program, a virus scanner for one, has the target open."""
+    for _ in range(20 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            temporary.replace(target)
+            return
+        time.sleep(0.025)
+    temporary.replace(target)
 
 
 def _copy_access(original: Path, copy: Path) -> None:

@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from manager.base.errors import ServerError
@@ -34,11 +36,15 @@ class StdioLink(Link):
         self._router = router
         self._began = time.monotonic()
         self._held = False
+        self._early: list[Callable[[], None]] = []  # output that came before the start was recorded
         self._refusal: ServerError | None = None  # why we cut the server off, if we did
 
     async def open(self) -> None:
         self.process = await ServerProcess.spawn(self._launch, self._read, self._read_stderr)
         self._recorder.event("started", f"pid {self.process.pid}")
+        for read in self._early:
+            read()
+        self._early.clear()
         self._exit = spawn(self._watch(self.process))
         watching_pipes = spawn(self._watch_pipes(self.process))
         self._exit.add_done_callback(lambda _: watching_pipes.cancel())
@@ -65,7 +71,9 @@ class StdioLink(Link):
             self._recorder.to_server(line)
 
     def _read(self, chunk: bytes) -> None:
-        if self._refusal:
+        if not self.process:
+            self._early.append(partial(self._read, chunk))
+        if self._refusal or not self.process:
             return
         try:
             self._router.route(self._recorder.from_server(chunk), in_order=True)
@@ -79,6 +87,9 @@ class StdioLink(Link):
         spawn(self.close())
 
     def _read_stderr(self, chunk: bytes) -> None:
+        if not self.process:
+            self._early.append(partial(self._read_stderr, chunk))
+            return
         self._recorder.stderr(chunk)
         self._keep_pace()
 

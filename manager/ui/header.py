@@ -14,6 +14,7 @@ from manager.workspace.server import Server
 from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, Starting, Stopped, Stopping
 
 MEMORY_EVERY_SECONDS = 5
+NAME_WIDTH = 280  # leaves room for the facts beside it
 
 
 class Header(QWidget):
@@ -29,6 +30,7 @@ class Header(QWidget):
         self._memory: tuple[ServerProcess | None, int] = (None, 0)
         self._measured_at = 0.0
         self._name = ElidedLabel(font=theme.font(17, bold=True))
+        self._name.setMaximumWidth(NAME_WIDTH)
         self._state = badge()
         self._elsewhere = badge(tone="accent")
         self._elsewhere.setObjectName("elsewhere")
@@ -57,7 +59,7 @@ class Header(QWidget):
             server.context.taps.changed.connect(self._show_elsewhere)
         self._server = server
         state = server.state
-        self._name.setText(text.one_line(server.name, 60))
+        self._name.setText(text.one_line(server.name))
         self._command.setText(text.one_line(server.definition.command_line, 1000))
         self._state.setText(status.signed_word(state))
         restyle(self._state, tone=status.tone(state))

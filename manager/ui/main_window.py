@@ -82,15 +82,16 @@ class MainWindow(QMainWindow):
         await self.workspace.close()
 
     def _lay_out(self) -> None:
-        work = splitter((self._pages, 530), (self.dock, 320), vertical=True)
-        work.setStretchFactor(0, 3)
-        work.setStretchFactor(1, 2)
+        room = self.screen().availableSize()
+        above, below = (530, 320) if room.height() >= 860 else (470, 200)  # a low screen favours the form
+        work = splitter((self._pages, above), (self.dock, below), vertical=True)
+        work.setStretchFactor(0, 1)
+        work.setStretchFactor(1, 1)
         whole = splitter((self.sidebar, 272), (work, 1168))
         whole.setStretchFactor(1, 1)
         self.splitters = {"sidebar": whole, "traffic": work}
         self.setCentralWidget(whole)
         self.setStatusBar(self._status_bar)
-        room = self.screen().availableSize()
         self.resize(min(1440, room.width()), min(900, room.height()))
         self.sidebar.list.setFocus()
 
