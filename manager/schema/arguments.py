@@ -61,6 +61,8 @@ def _object(fields: list[Field], texts: Texts, place: str) -> dict[str, Any]:
     groups = _grouped(texts)
     objects = [field for field in fields if isinstance(field, ObjectField)]
     objects = [field for field in objects if _agrees(field, groups)] or objects
+    objects = [field for field in objects if groups.keys() <= field.names.keys()] or objects
+    objects = [field for field in objects if field.required.keys() <= groups.keys()] or objects
     members = {}
     for name, group in groups.items():
         owners = [field for field in objects if name in field.names] or objects
@@ -89,10 +91,7 @@ def _value(fields: list[Field], texts: Texts, place: str) -> Any:
     if all(path for path, _ in texts):
         groups = _grouped(texts)
         if lists and set(groups) == set(map(str, range(len(groups)))):
-            return [
-                _value([each.item_at(index) for each in lists], groups[str(index)], f"{place}.{index}")
-                for index in range(len(groups))
-            ]
+            return _items(lists, [groups[str(index)] for index in range(len(groups))], place)
         if any(variant.holds({}) for variant in variants):
             return _object(variants, texts, f"{place}.")
         raise DeckError(
@@ -102,20 +101,38 @@ def _value(fields: list[Field], texts: Texts, place: str) -> Any:
         raise DeckError(f"{place} is given twice")
     if len(texts) == 1:
         text = texts[0][1]
-        value = None if text == "null" and any(field.nullable for field in fields) else _read(variants, text)
+        value = _read(fields, text)
         if not isinstance(value, Unparsed):
             return value
         if not lists or not text or text.lstrip().startswith("["):
             raise DeckError(f"{place}: {preview(text)} does not fit. {value.reason}")
     if place.count(".") > MAX_NESTING:
         raise DeckError(f"{one_line(place, 40)} takes only lists: give it as JSON")
+    return _items(lists, [[given] for given in texts], place)
+
+
+def _items(lists: list[ListField], items: list[Texts], place: str) -> list[Any]:
+    """All by one of the lists, since a mix of their types would fit none. Strings come last."""
+    fitting = [each for each in lists if _takes(each, items)]
+    lists = sorted(fitting, key=lambda each: isinstance(each.item, TextField))[:1] or lists
     return [
-        _value([each.item_at(index) for each in lists], [given], f"{place}.{index}")
-        for index, given in enumerate(texts)
+        _value([each.item_at(index) for each in lists], texts, f"{place}.{index}")
+        for index, texts in enumerate(items)
     ]
 
 
+def _takes(field: ListField, items: list[Texts]) -> bool:
+    return not any(
+        path or isinstance(_read([field.item_at(index)], text), Unparsed)
+        for index, texts in enumerate(items)
+        for path, text in texts
+    )
+
+
 def _read(fields: list[Field], text: str) -> Any:
+    if text == "null" and any(field.nullable for field in fields):
+        return None
+    fields = [variant for field in fields for variant in field.variants]
     typed = [field for field in fields if type(field) is not Field]
     # Any text is a string, so that reading comes last.
     readings = [field.read(text) for field in sorted(typed, key=lambda field: isinstance(field, TextField))]
