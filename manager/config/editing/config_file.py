@@ -107,8 +107,9 @@ class ConfigFile:
     def _written(self, intended: object) -> str:
         text, old = self.text, self.root
         newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
-        if self.path.suffix == ".md" and not text.strip():
-            text = f"---{newline}---{newline}"
+        if self.path.suffix == ".md" and not old and formats.locate(text)[:2] == ("TOML", 0):
+            # Blank, or only headings, which read as TOML's comments.
+            text = f"---{newline}---{newline}{text if text.strip() else ''}"
         syntax, start, end = ("TOML", 0, len(text)) if self._is_toml else formats.locate(text)
         if syntax == "link":
             raise InexactError("it holds an install link, not a config")
