@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -138,8 +137,6 @@ def _drafts(
         drafts = [Draft.of(copied)]
     elif paste is not None:
         drafts = pasting.drafts_from(_text(paste))
-    elif re.fullmatch(r"[\w.-]{2,}:\d+(?:/.*)?", target[0]):
-        raise DeckError("A URL starts with http:// or https://. Give the whole address.")
     elif not is_url(target[0]):
         drafts = [pasting.from_words("", list(target), {}, "")]
     elif len(target) == 1:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from manager.base.errors import DeckError
@@ -18,6 +19,7 @@ _OPTIONS = {
     "--bearer-token-env-var": "bearer_token_env_var",
     **dict.fromkeys(("-s", "--scope", "--timeout", "--description"), "unused"),
 }
+_CLAUDES_OPTIONS = frozenset(("-e", "--env", "-H", "--header", "-t", "--transport", "-s", "--scope"))
 _SWITCHES = ("--trust",)
 # Claude Code's -e and -H take any number of values.
 _ANOTHER = {"env": re.compile(r"[A-Za-z_]\w*="), "headers": re.compile(r"[\w-]+:(?!//|\\)")}
@@ -35,7 +37,7 @@ def read(words: list[str]) -> tuple[str, dict[str, Any] | str]:
     if program_name(words[0]) in _EDITORS:
         payload = next((word for word in words if "{" in word), "")
         return "", payload.removeprefix("--add-mcp=")
-    options, rest = _options(words[3:], after_command=program_name(words[0]) == "gemini")
+    options, rest = _options(words[3:], after_command=_has_late_options(words))
     if len(rest) < (1 if options["url"] else 2):
         raise DeckError("the line needs a name, and then a command or URL")
     name, *target = rest
@@ -46,6 +48,17 @@ def read(words: list[str]) -> tuple[str, dict[str, Any] | str]:
     if target:
         entry |= {"url": target[0]} if is_url(target[0]) else {"command": target[0], "args": target[1:]}
     return name, {key: value for key, value in entry.items() if value}
+
+
+def _has_late_options(words: list[str]) -> bool:
+    """Whether the client takes its own options, and `--`, from after the server's command too.
+
+    Claude Code does, but refuses an option that it does not know: such a line means them for the server.
+    """
+    flags = (word.partition("=")[0] for word in takewhile("--".__ne__, words) if word.startswith("-"))
+    if program_name(words[0]) == "claude":
+        return _CLAUDES_OPTIONS.issuperset(flags) and "docker" not in words  # which has an --env too
+    return program_name(words[0]) == "gemini"
 
 
 def variables(pairs: Iterable[str]) -> dict[str, str]:

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from urllib.parse import quote
 
 from manager.base.errors import DeckError
@@ -11,7 +13,7 @@ from manager.base.text import count
 from manager.config import add_lines, formats, jsonc, shell_words
 from manager.config.document import Lines, TextError
 from manager.config.editing.draft import Draft
-from manager.config.entries import looks_like_entry
+from manager.config.entries import ADDRESS_KEYS, looks_like_entry
 from manager.config.model import Source
 from manager.config.programs import is_url, program_name, suggested_name
 from manager.config.reader import read_text
@@ -27,6 +29,14 @@ _LINK = re.compile(
 )
 _SENTENCE = re.compile(r"[A-Z][a-z]*+,?(?: [\w',]++){2}")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_GIVES_ENTRY = re.compile(
+    r'"(?:mcp|mcpServers|servers|context_servers|command)"\s*+:'
+    r"|mcp_servers\.|mcp-servers:|\bmcp add\b|--add-mcp|mcp/install"
+)
+_MOST_FENCES = 100
+_INSTALLS = re.compile(
+    r"(?:npm|pnpm|yarn|pip3?|pipx|brew|cargo|go|uv(?: pip| tool)?) (?:install|add|i)(?!\S)|git clone "
+)
 _NOTHING = "no server found: paste a config, a command line, a URL or an install link"
 
 
@@ -43,11 +53,19 @@ def drafts_from(text: str) -> list[Draft]:
 
 def _unwrapped(text: str) -> str:
     """Without its fence or backticks. What is left stays on its line."""
-    if not text.lstrip().startswith("---") and (fenced := formats.first_fence(text, 0, len(text))):
-        start, end = fenced
+    if not text.lstrip().startswith("---") and (fences := list(islice(_fences(text), _MOST_FENCES))):
+        # A README says how to install before it gives the entry.
+        start, end = next((each for each in fences if _GIVES_ENTRY.search(text, *each)), fences[0])
         return "\n" * text.count("\n", 0, start) + text[start:end]
     inline = re.fullmatch(r"(\s*+)`++([^`]++)`++\s*+", text)
     return inline[1] + inline[2] if inline else text
+
+
+def _fences(text: str) -> Iterator[tuple[int, int]]:
+    at = 0
+    while len(text) > at and (fenced := formats.first_fence(text, at, len(text))):
+        yield fenced
+        at = text.find("\n", fenced[1]) + 1 or len(text)
 
 
 def _read(text: str) -> list[Draft]:
@@ -87,7 +105,7 @@ def _is_one_entry(root: dict[str, object]) -> bool:
     """Not a map with a server that happens to be called `command` or `url`."""
     if looks_like_entry(root.get("transport")):
         return True
-    return looks_like_entry(root) and not any(map(looks_like_entry, root.values()))
+    return any(key in root and not looks_like_entry(root[key]) for key in ADDRESS_KEYS)
 
 
 def _has_braces(text: str) -> bool:
@@ -120,8 +138,8 @@ def _from_shell(text: str) -> list[Draft]:
         env, words = add_lines.variables(words[:first]), words[first:]
         if not words:
             exported |= env
-        elif words[0] == "cd" and len(words) == 2:
-            cwd = words[1]
+        elif words[0] == "cd":
+            cwd = _after_cd(cwd, words, offset)
         elif add_lines.is_add_line(words):
             added += _from_add_line(words, offset)
         elif not words[0].strip() or words[0].startswith("-"):
@@ -130,11 +148,21 @@ def _from_shell(text: str) -> list[Draft]:
             started.append((offset, from_words("", words, {**exported, **env}, cwd)))
     if not added and len(started) > 1:
         raise TextError(started[1][0], "a second command; paste only the one that starts the server")
-    return added or [draft for _, draft in started]
+    return added or [each for _, each in started if not _INSTALLS.match(" ".join((each.command, *each.args)))]
+
+
+def _after_cd(cwd: str, words: list[str], offset: int) -> str:
+    folders = [word for word in words[1:] if word.lower() != "/d"] or words[1:]  # cmd's switch for the drive
+    if len(folders) != 1:
+        raise TextError(offset, "cd takes one folder; put && between it and the command")
+    is_rooted = re.match(r"[/\\~$]|[A-Za-z]:", folders[0])
+    return folders[0] if is_rooted or not cwd else f"{cwd.rstrip('/')}/{folders[0]}"
 
 
 def from_words(name: str, words: list[str], env: dict[str, str], cwd: str) -> Draft:
     command, *args = words
+    if re.fullmatch(r"[\w.-]{2,}:(?:\d+(?:/.*)?)?", command):  # localhost:3000/mcp, or a label before a URL
+        raise DeckError("A URL starts with http:// or https://. Give the whole address.")
     name = name or suggested_name(command, args)
     return Draft(name, command=command, args=tuple(args), env=env, cwd=cwd, client="deck")
 

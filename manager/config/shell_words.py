@@ -53,13 +53,15 @@ class _Splitter:
 
     def _word(self) -> str:
         text = self._text
-        if text[self._at] in "“”‘’":
-            raise TextError(self._at, "curly quotes: use straight ones")
         parts: list[str] = []
         while (at := self._at) < len(text) and not text[at].isspace():
             char = text[at]
             if text.startswith("&&", at) or (char == ";" and not text[at + 1 : at + 2].strip()):
                 break
+            if char in "“”‘’" and (not parts or parts[-1].endswith("=")):
+                raise TextError(at, "curly quotes: use straight ones")
+            if char in "–—" and not parts:
+                raise TextError(at, "a long dash: write an option with - or --")
             if kept := _PLAIN.match(text, at) or _PLACEHOLDER.match(text, at):
                 parts.append(kept[0])
                 self._at = kept.end()
