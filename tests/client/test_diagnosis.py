@@ -116,3 +116,8 @@ def test_what_a_working_server_may_print_too_is_only_a_hint(text, kind):
     assert waiting.suspect(case(text), waited=5, quiet=5) is None
     found = waiting.suspect(case(text), waited=16, quiet=16)
     assert (found.kind, found.certain) == (kind, False)
+
+
+def test_a_standard_module_is_never_offered_as_a_package():
+    found = exited(case("ModuleNotFoundError: No module named 'fcntl'", "uv"))
+    assert (found.cause, found.command) == ("This Python lacks the standard module fcntl", "")

@@ -1,5 +1,7 @@
 """The causes that a server's own output gives away. The first rule that matches wins."""
 
+import sys
+
 from manager.client.diagnosis.matching import Fix, Rule
 
 _VARIABLE = r"(?P<name>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)"
@@ -107,6 +109,12 @@ EXITED = (
     _old_python(r"unsupported operand type\(s\) for \|: '(?:type|types\.GenericAlias)' and", "3.10"),
     _old_python(r"^SyntaxError: invalid syntax$", "3.10", needs=r"^\s+match \w[\w.]*:$"),
     _old_python(r"'type' object is not subscriptable", "3.9", needs=r"\b(?:list|dict|set|tuple)\["),
+    Rule(  # a package of the same name would be a stranger's
+        "missing-python-module",
+        rf"ModuleNotFoundError: No module named '(?P<name>{'|'.join(sorted(sys.stdlib_module_names))})'",
+        "This Python lacks the standard module {name}",
+        Fix("The server needs another operating system, or another build or version of Python."),
+    ),
     _installing(
         "missing-python-module",
         r"ModuleNotFoundError: No module named '(?P<name>[A-Za-z]\w*)'",
@@ -136,6 +144,12 @@ EXITED = (
     _missing_file(r"Cannot find module '(?P<path>(?:/|[A-Za-z]:\\)[^']+)'$"),
     Rule(
         "missing-node-module",
+        r"Cannot find module '(?P<path>\.\.?[/\\][^']+|(?:/|[A-Za-z]:\\)[^']+(?=' imported from))'",
+        "The server imports {path}, which does not exist",
+        Fix("Build the server if it has a build step, or correct the import."),
+    ),
+    Rule(
+        "missing-node-module",
         rf"Cannot find (?:module|package) '{_NODE_PACKAGE}(?:/[^']*)?'",
         "The Node module {name} is not installed",
         Fix(
@@ -163,6 +177,12 @@ EXITED = (
         "uv found no script or program named {path}",
         Fix("Give the script's full path, or name the server's folder with `--directory` before `run`."),
         needs=r"os error 2\)|program not found",
+    ),
+    Rule(
+        "missing-interpreter",
+        r"env: [\u2018']?[\w.-]+\\r[\u2019']?: No such file or directory",
+        "The script has Windows line ends, which spoil its first line",
+        Fix("Save it with LF line ends, or give its interpreter as the entry's command."),
     ),
     Rule(
         "missing-interpreter",
