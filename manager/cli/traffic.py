@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from datetime import datetime
 from functools import lru_cache
@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 import click
 
 from manager.base.errors import DeckError
-from manager.base.text import count, printable
+from manager.base.text import count
 from manager.cli.options import json_option
-from manager.cli.output import warn
+from manager.cli.output import say, warn, write
 
 if TYPE_CHECKING:
     from manager.traffic.filter import FilterError
@@ -86,9 +86,7 @@ def _filed_under(server: str) -> str:
 def _print(
     store: "TrafficStore", reader: "Reader", query: "Query", needs_problems: bool, follow: bool, as_json: bool
 ) -> None:
-    from manager.traffic.sharing import json_lines
-
-    render = json_lines if as_json else _text_lines
+    show = _print_json if as_json else _print_text
     after, is_empty = 0, True
     while True:
         last = reader.bounds()[1] if store.path.exists() else 0
@@ -97,8 +95,8 @@ def _print(
 
             analyse_all(store)
         for ids in reader.matches(query, after, last) if last > after else ():
-            for data in filter(None, render(reader, ids)):
-                click.echo(data, nl=False)
+            if ids:
+                show(reader, ids)
                 is_empty = False
         if store.fault:
             raise DeckError(store.fault)
@@ -120,7 +118,14 @@ def _clear(store: "TrafficStore", reader: "Reader") -> None:
     warn(f"Cleared all traffic but {count(kept, 'pinned record')}." if kept else "Cleared all traffic.")
 
 
-def _text_lines(reader: "Reader", ids: Sequence[int]) -> Iterator[bytes]:
+def _print_json(reader: "Reader", ids: Sequence[int]) -> None:
+    from manager.traffic.sharing import json_lines
+
+    for data in json_lines(reader, ids):
+        write(data, end_line=False)  # an export is UTF-8 in any locale
+
+
+def _print_text(reader: "Reader", ids: Sequence[int]) -> None:
     from manager.traffic.sharing import may_hold_controls
 
     for entries in reader.entries(ids):
@@ -128,8 +133,10 @@ def _text_lines(reader: "Reader", ids: Sequence[int]) -> Iterator[bytes]:
             f"{_clock(entry.time)} {entry.server} {_ARROWS[entry.direction]} {entry.kind} {entry.text}\n"
             for entry in entries
         )
-        data = text.encode()
-        yield printable(text).encode() if may_hold_controls(data) else data
+        if text.isascii() and not may_hold_controls(data := text.encode()):
+            write(data, end_line=False)  # `say` takes longer
+        else:
+            say(text, end_line=False)
 
 
 @lru_cache(maxsize=1)  # lines that arrived together share their time

@@ -19,7 +19,7 @@ def captures_of(entries: Iterable[Entry]) -> Iterator[Capture]:
     messages: list[Message | None] = []
     for entry in entries:
         if (run := runs.get((entry.server, entry.run))) is None:
-            run = Run(entry.server, entry.server, Masker(), entry.time, is_imported=True)
+            run = Run(entry.server, entry.server, Masker(), entry.time, entry.tap is True, is_imported=True)
             runs[entry.server, entry.run] = run
         if entry.client and not run.client:
             run.client = _line(entry.client).decode()

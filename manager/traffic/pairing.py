@@ -50,6 +50,7 @@ class _Identity(msgspec.Struct):
 
 _read_params = msgspec.json.Decoder(_Params)
 _read_notice = msgspec.json.Decoder(_Notice)
+_read_id = msgspec.json.Decoder(Key)
 _read_identity = msgspec.json.Decoder(_Identity)
 
 
@@ -80,6 +81,11 @@ class Pairs:
         """Over stateless HTTP, a client cancels by closing the stream, and only an event tells of it."""
         named = re.match(rb"cancelled request (\d{1,18}):", event)
         return self._by_id.get((TO_SERVER, int(named[1]))) if named else None
+
+    def failed_by(self, event: bytes) -> Request | None:
+        """HTTP may refuse a request or lose its stream. It is not forgotten: an answer may come even so."""
+        named = re.match(rb'failed request (-?\d{1,30}|"(?:[^"\\]|\\.)*"):', event)
+        return self._by_id.get((TO_SERVER, _read(_read_id, Raw(named[1])))) if named else None
 
     def reported_by(self, notice: Message, direction: int) -> Request | None:
         params = _read(_read_notice, notice.params)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from msgspec import UNSET
+
 from manager.traffic.calls import latest_calls, statistics
 from manager.traffic.database import IS_CANCELLED, IS_OPEN_TAP, IS_PROTOCOL, Database
 from manager.traffic.exchange import Exchange, read_exchange
@@ -39,13 +41,14 @@ _RECORDS = f"""
         iif(ended, NULL, pid), born, records.id, time, server_key, server, kind, direction, method,
         text, summary, size, seconds, is_error, run, rpc_id, tool, client,
         request = records.id AND response IS NULL AND cancellation IS NULL, {IS_CANCELLED},
-        records.id IN (SELECT record FROM pins), (SELECT count(*) FROM problems WHERE record = records.id)))
+        records.id IN (SELECT record FROM pins), (SELECT count(*) FROM problems WHERE record = records.id),
+        tap))
     FROM records CROSS JOIN runs ON runs.id = run
     LEFT JOIN exchanges ON exchanges.record = records.id
     LEFT JOIN large_texts ON large_texts.record = records.id
     WHERE records.id {WANTED}"""
 _ENTRIES = f"""
-    SELECT records.id, time, server, kind, direction, method, text, size, run, client, is_error
+    SELECT records.id, time, server, kind, direction, method, text, size, run, client, is_error, tap
     FROM records CROSS JOIN runs ON runs.id = run WHERE records.id {WANTED} ORDER BY records.id"""
 _RUNS = """
     SELECT json_group_array(json_array(
@@ -109,15 +112,6 @@ class Reader:
                 found |= dict.fromkeys(ids[bisect_left(ids, first) : bisect_right(ids, last)], exchange)
         return found
 
-    def partner(self, record_id: int) -> Record | None:
-        """A request's response, or a response's request."""
-        rows = self._session.rows(
-            """SELECT request + response - record FROM exchanges
-               WHERE record = ? AND request AND response AND record IN (request, response)""",
-            (record_id,),
-        )
-        return next(iter(self.records(row[0] for row in rows)), None)
-
     def related(self, record_id: int) -> Related:
         """From a request, its response, its cancellation or one of its progress notices."""
         reported = self._session.rows(_STRETCH.format("request", "progress"), (record_id,))
@@ -136,7 +130,8 @@ class Reader:
         )
         ids = sorted(n for first, last, _ in stretches for n in range(first, last + 1)[-PROGRESS_SHOWN:])
         notices = tuple(self.records(ids[-PROGRESS_SHOWN:]))
-        return Related(request, response, cancellation, stretches[0][2] if stretches else 0, notices)
+        response, failure = (None, response) if response and response.kind == "event" else (response, None)
+        return Related(request, response, cancellation, stretches[0][2] if stretches else 0, notices, failure)
 
     def runs(self, server_key: str | None = None) -> list[RunInfo]:
         """Oldest first."""
@@ -206,12 +201,14 @@ class Reader:
         for start in range(0, len(ids), _ENTRIES_AT_ONCE):
             batch, large_bytes = [], 0
             rows = self._session.rows(_ENTRIES, (as_json(ids[start : start + _ENTRIES_AT_ONCE]),))
-            for record_id, time, server, kind, direction, method, text, size, run, client, is_error in rows:
+            for record_id, time, server, kind, direction, method, text, size, run, client, error, tap in rows:
                 if size and not text:
                     text = self.text(record_id).decode(errors="replace")
                     large_bytes += size
                 about = (KINDS[kind], DIRECTIONS[direction], method or None)
-                batch.append(Entry(time, server, *about, text, run, client, bool(is_error)))
+                batch.append(
+                    Entry(time, server, *about, text, run, client, bool(error), UNSET, bool(tap) or UNSET)
+                )
                 if large_bytes > STEP_BYTES:
                     yield batch
                     batch, large_bytes = [], 0
@@ -244,8 +241,10 @@ class Reader:
 
 def _record(row: list[Any], is_live: bool) -> Record:
     record_id, time, key, server, kind, direction, method, text, summary, size, seconds, is_error = row[:12]
-    run, rpc_id, tool, client, is_pending, is_cancelled, is_pinned, problems = row[12:]
+    run, rpc_id, tool, client, is_pending, is_cancelled, is_pinned, problems, tap = row[12:]
     summary = summarize(kind, method, text.encode()) if summary is None else summary
     about = (KINDS[kind], DIRECTIONS[direction], method or None, summary, size, seconds, bool(is_error))
     flags = (bool(is_pending), is_live, bool(is_cancelled), bool(is_pinned))
-    return Record(record_id, time, key, server, *about, run, rpc_id, tool, client, *flags, problems)
+    return Record(
+        record_id, time, key, server, *about, run, rpc_id, tool, client, *flags, problems, bool(tap)
+    )

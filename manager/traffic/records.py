@@ -49,6 +49,7 @@ class Record:
     is_cancelled: bool = False  # a cancelled request, its cancellation or its late response
     is_pinned: bool = False
     problems: int = 0
+    is_tapped: bool = False  # a tap recorded it, so its client is another program
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -64,6 +65,7 @@ class Entry(msgspec.Struct, gc=False):
     client: str | None = None
     is_error: bool = False
     extra: Exchange | msgspec.UnsetType | None = msgspec.UNSET  # only a remote server's records have it
+    tap: bool | msgspec.UnsetType = msgspec.UNSET  # only a tap's records have it
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class Related:
     cancellation: Record | None = None
     progress_count: int = 0
     progress: tuple[Record, ...] = ()  # the last few, oldest first
+    failure: Record | None = None  # the event that ended it over HTTP, in place of a response
 
 
 class Problem(NamedTuple):

@@ -40,9 +40,13 @@ class TrafficStore:
     @property
     def fault(self) -> str | None:
         """Why the file is not being written. Meanwhile new traffic is held in memory."""
-        if self._writer.is_locked_out:
+        if self.is_locked_out:
             return f"The traffic store {self.path} is locked by another program."
         return self._database.fault if self.on_disk else None
+
+    @property
+    def is_locked_out(self) -> bool:
+        return self._writer.is_locked_out
 
     @property
     def on_disk(self) -> bool:
@@ -105,9 +109,12 @@ class TrafficStore:
         if self.fault:
             raise DeckError(self.fault)
 
-    def flush(self) -> None:
-        """Waits until what was recorded is committed, or the store proves to be locked."""
-        self._writer.flush()
+    def flush(self, *, or_to_memory: bool = False) -> None:
+        """Waits until what was recorded is committed, or the store proves to be locked.
+
+        `or_to_memory` gives up for good a file that was locked all along, as if it were unwritable.
+        """
+        self._writer.flush(or_to_memory=or_to_memory)
 
     def close(self) -> None:
         """Commits what was recorded and ends its runs. Later records are ignored."""

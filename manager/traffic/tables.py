@@ -102,6 +102,8 @@ class Batch:
                 others.add((kind, method))
                 if method == "cancelled":
                     self._add_cancellation(row.pairs.closed_by(bytes(text)))
+                elif method == "failed" and (request := row.pairs.failed_by(bytes(text))):
+                    self._answer(request, row, time)
             elif not message.method:
                 kind, (method, is_error) = RESPONSE, self._add_response(capture, row, message, size)
             elif message.id is None:
@@ -140,9 +142,7 @@ class Batch:
     def _add_response(self, capture: Capture, row: RunRow, message: Message, size: int) -> tuple[str, bool]:
         """Returns its request's method, and whether it is an error."""
         if request := row.pairs.answered_by(message, capture.direction):
-            method, tool, seconds = request.method, request.tool, max(0.0, capture.time - request.time)
-            self._link(request, self.last_id, seconds)
-            self._note_request(row, request, seconds)
+            method, tool, seconds = request.method, request.tool, self._answer(request, row, capture.time)
         else:
             method, tool, seconds = capture.name, None, None  # only an import knows it
             alone = (self.last_id, None, self.last_id, None, _rpc_id(capture, message), None, None)
@@ -151,6 +151,13 @@ class Batch:
         key = (self.last_id >> BLOCK_BITS, row.id, RESPONSE, capture.direction, method, tool or "", is_error)
         self._blocks += (*key, size, size, capture.time, capture.time, seconds, seconds)
         return method, is_error
+
+    def _answer(self, request: Request, row: RunRow, time: float) -> float:
+        """Ends the request with the last record, and returns its duration."""
+        seconds = max(0.0, time - request.time)
+        self._link(request, self.last_id, seconds)
+        self._note_request(row, request, seconds)
+        return seconds
 
     def _add_cancellation(self, request: Request | None) -> None:
         if request:

@@ -48,6 +48,7 @@ class Writer:
         self._is_closed = False
         self._is_unsettled = False  # a lowered limit is reached in steps, so that others write in between
         self._changes = 0
+        self._may_leave_file = False
         self._waiting_since: float | None = None
         self._thread: threading.Thread | None = None
         # The rest belongs to the thread.
@@ -63,6 +64,11 @@ class Writer:
     @property
     def is_locked_out(self) -> bool:
         return self._seconds_waited() > LOCKED_SECONDS
+
+    @property
+    def _is_leaving_file(self) -> bool:
+        """Only one that has none of its runs: a run must be whole in one place."""
+        return self._may_leave_file and self.is_locked_out and not self._runs and not self._is_in_memory
 
     def put(self, capture: Capture) -> None:
         """Never waits. Past MAX_WEIGHT lines are counted and not kept."""
@@ -83,11 +89,12 @@ class Writer:
                 self._changes += 1
                 self._wake()
 
-    def flush(self) -> None:
+    def flush(self, *, or_to_memory: bool) -> None:
         with self._changed:
+            self._may_leave_file |= or_to_memory
             self._report_losses()
             goal = self._accepted
-            while not self.is_locked_out and (
+            while (not self.is_locked_out or self._is_leaving_file) and (
                 self._finished < goal or (self._is_unsettled and not self._is_closed)
             ):
                 self._changed.wait(_PATIENT_SECONDS)
@@ -162,7 +169,7 @@ class Writer:
             try:
                 return self._commit(captures)
             except Exception as error:  # whatever it is, connections and `flush` must go on
-                if is_busy(error):
+                if is_busy(error) and not self._is_leaving_file:
                     self._waiting_since = self._waiting_since or time.monotonic()
                     time.sleep(0.001)
                     continue

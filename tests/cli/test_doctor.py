@@ -1,7 +1,9 @@
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -107,6 +109,15 @@ def test_bad_tools_are_problems_whatever_the_store(doctor, store):
     kinds = [problem["kind"] for problem in json.loads(done.stdout)["problems"]]
     assert (done.returncode, kinds) == (1, ["invalid-schema"] * 3 + ["tool-name"] * 2)
     assert TrafficStore().path.is_file() == (store == "on disk")
+
+
+def test_a_locked_store_does_not_hide_problems(doctor):
+    doctor(plain_server())
+    with closing(sqlite3.connect(TrafficStore().path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        done = doctor(plain_server("--banner"))
+    assert done.returncode == 1 and 'printed "Listening on stdio"' in done.stdout
+    assert "locked by another program" in done.stderr
 
 
 def test_every_list_is_asked_for(doctor, tmp_path):

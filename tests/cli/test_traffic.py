@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 from unittest.mock import ANY
 
 import pytest
@@ -110,3 +111,32 @@ def test_problems_are_sought_when_the_filter_asks_for_them(store):
     store.recorder("a", "a", Masker()).from_server(b"Listening\n")
     say(store, "a", "fine")
     assert [each["text"] for each in printed("--filter", "is:problem")] == ["Listening"]
+
+
+def test_text_follows_the_locale_and_an_export_is_utf_8(store, monkeypatch):
+    say(store, "a", "日本")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert run_deck("traffic").stdout.endswith("stderr \\u65e5\\u672c\n")
+    assert printed()[0]["text"] == "日本"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_full_disk_is_an_error_in_words(store, options):
+    say(store, "a", "one")
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run([*MCP_DECK, "traffic", *options], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, b"Cannot write the output: No space left on device.\n")
+
+
+def test_an_export_of_a_tapped_run_gets_no_problem_that_the_run_had_not(store, tmp_path):
+    recorder = store.recorder("a", "a", Masker(), tap=True)
+    recorder.event("started", "pid 1")
+    recorder.to_server(f"{PING}\n{PING.replace('1', '2')}\n".encode())
+    recorder.from_server(b'{"jsonrpc":"2.0","id":1,"result":{}}\n')
+    recorder.event("exited", "by SIGTERM", error=True)
+    store.flush()
+    path = tmp_path / "out.jsonl"
+    path.write_text(run_deck("traffic", "--json").stdout)
+    assert [each["tap"] for each in printed("--file", path)] == [True] * 5
+    assert printed("--filter", "is:problem") == printed("--file", path, "--filter", "is:problem") == []

@@ -19,7 +19,9 @@ def test_pairs_are_per_run_direction_and_type_of_id(store, recorder):
     recorder.to_server(line(id=1, result={"roots": []}))
     recorder.from_server(line(id=1, result={"content": [], "isError": True}))
     found, reader = records(store), store.reader()
-    assert [getattr(reader.partner(record.id), "id", None) for record in found] == [6, 5, None, None, 2, 1]
+    pairs = [(each.request, each.response) for each in (reader.related(record.id) for record in found)]
+    paired = [(request.id, response.id) if request and response else None for request, response in pairs]
+    assert paired == [(1, 6), (2, 5), None, None, (2, 5), (1, 6)]
     assert [record.method for record in found[2:]] == [None, None, "roots/list", "tools/call"]
     assert [record.id for record in found if record.is_error] == [6]
     assert found[0].seconds == found[5].seconds == pytest.approx(found[5].time - found[0].time, abs=1e-4)
@@ -100,4 +102,4 @@ def test_a_large_integer_id_pairs(store, recorder):
     recorder.to_server(line(id=2**70, method="ping"))
     recorder.from_server(line(id=2**70, result={}))
     assert json.loads(store.reader().text(records(store)[1].id))["id"] == 2**70
-    assert store.reader().partner(1).id == 2
+    assert store.reader().related(1).response.id == 2

@@ -29,6 +29,7 @@ from manager.client.remote.sign_in.errors import SignInFailed
 from manager.client.remote.wire import EVENT_STREAM, MESSAGE_KINDS, Reply, Wire
 from manager.client.replies import member, members
 from manager.client.router import Exchange
+from manager.traffic.message import Message
 
 INITIALIZED, CANCELLED = "notifications/initialized", "notifications/cancelled"
 FLUSH_SECONDS = 0.5  # for the last messages to leave, at a stop
@@ -82,7 +83,7 @@ class Channel(httpx2.AsyncBaseTransport):
         self._router = wire.router
         self._on_trouble = on_trouble
         self._outbox: asyncio.Queue[Delivery] = asyncio.Queue()
-        self._exchanges: list[Exchange] = []  # those that may still wait for an answer
+        self._asked: list[Delivery] = []  # those that may still wait for an answer
         self._posts: set[asyncio.Task[None]] = set()
         self._opened: asyncio.Future[DeckError | None] = asyncio.get_running_loop().create_future()
         self._is_closing = False
@@ -93,7 +94,7 @@ class Channel(httpx2.AsyncBaseTransport):
 
     @property
     def is_idle(self) -> bool:
-        return not any(map(self._router.awaits, self._exchanges))
+        return not any(map(self._is_awaited, self._asked))
 
     async def opened(self) -> None:
         if error := await asyncio.shield(self._opened):
@@ -101,7 +102,7 @@ class Channel(httpx2.AsyncBaseTransport):
 
     def submit(self, delivery: Delivery) -> None:
         if delivery.exchange:
-            self._exchanges = [*filter(self._router.awaits, self._exchanges), delivery.exchange]
+            self._asked = [*filter(self._is_awaited, self._asked), delivery]
         self._outbox.put_nowait(delivery)
 
     async def close(self) -> None:
@@ -182,7 +183,7 @@ class Channel(httpx2.AsyncBaseTransport):
         is_refusal = status == 400 or (status == 404 and code == types.METHOD_NOT_FOUND)
         if is_refusal and not is_expired and code is not None and "jsonrpc" in fields and delivery.exchange:
             for answer in self._wire.receive(reply, body):
-                self._router.settle(delivery.exchange, answer)  # its id may be null
+                self._settle(delivery, answer)
                 return None
         is_probe = delivery.method == "server/discover" and status in (400, 404, 405)
         self._wire.note("refused", reply, body, error=not is_probe)
@@ -206,14 +207,35 @@ class Channel(httpx2.AsyncBaseTransport):
 
     def _fail(self, delivery: Delivery, error: DeckError) -> None:
         self._trouble(error)
-        if delivery.exchange:
-            if isinstance(error, SignInFailed):
-                self._wire.note_cancelled(delivery.exchange.id, "it needs a sign-in that was not completed")
-            self._router.fail(delivery.exchange, error)
+        self._end_request(delivery, error)
 
     def _fail_all(self, error: DeckError) -> None:
-        for exchange in self._exchanges:
-            self._router.fail(exchange, error)
+        for delivery in self._asked:
+            self._end_request(delivery, error)
+
+    def _end_request(self, delivery: Delivery, error: DeckError) -> None:
+        if delivery.exchange and isinstance(error, SignInFailed):
+            self._wire.note_cancelled(delivery.exchange.id, "it needs a sign-in that was not completed")
+        elif self._is_awaited(delivery) or (delivery.is_typed and delivery.method):
+            self._note_failed(delivery, error)
+        if delivery.exchange:
+            self._router.fail(delivery.exchange, error)
+
+    def _settle(self, delivery: Delivery, refusal: Message) -> None:
+        """With an error that came in its own HTTP response, whatever id that bears."""
+        if delivery.exchange and self._is_awaited(delivery):
+            if refusal.id != delivery.exchange.id:
+                self._note_failed(delivery, "the server's error does not bear its id")
+            self._router.settle(delivery.exchange, refusal)
+
+    def _note_failed(self, delivery: Delivery, why: object) -> None:
+        if not self._is_closing and isinstance(request_id := delivery.message.get("id"), int | str):
+            # A refused opening may only mean another era or transport. A failed start has its own event.
+            is_opening = delivery.method in ("server/discover", "initialize")
+            self._wire.note_failed(request_id, why, error=not is_opening)
+
+    def _is_awaited(self, delivery: Delivery) -> bool:
+        return delivery.exchange is not None and self._router.awaits(delivery.exchange)
 
     def _trouble(self, error: DeckError) -> None:
         if not self._is_closing:

@@ -83,7 +83,7 @@ class StreamableChannel(Channel):
             assert delivery.exchange
             for message in messages[-1:]:
                 if message.error and message.id is None and message.method is None:
-                    self._router.settle(delivery.exchange, message)  # on this stream, it can mean no other
+                    self._settle(delivery, message)  # on this stream, it can mean no other
             return delivery.exchange.reply is not None
 
         error = await self._read(reply, delivery, take)
@@ -159,9 +159,6 @@ class StreamableChannel(Channel):
         seconds = asked if asked and not delivery.failures else max(asked, ours)
         seconds = min(max(seconds, LEAST_RETRY_SECONDS), MOST_RETRY_SECONDS)
         return f"id: {delivery.last_event_id}\nretry: {round(seconds * 1000)}\ndata:\n\n".encode()
-
-    def _is_awaited(self, delivery: Delivery) -> bool:
-        return delivery.exchange is not None and self._router.awaits(delivery.exchange)
 
     async def _end_session(self, asked: httpx2.Request) -> httpx2.Response:
         if not self.is_lost:

@@ -1,6 +1,7 @@
 """The real HTTP exchanges with a server. All that passes is recorded, and its messages are routed raw."""
 
 import asyncio
+import json
 import socket
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping
@@ -152,6 +153,10 @@ class Wire:
     def note_cancelled(self, request_id: object, why: str) -> None:
         """For a request that ends with no message. The traffic pairs the two by these words."""
         self._recorder.event("cancelled", f"request {request_id}: {why}")
+
+    def note_failed(self, request_id: object, why: object, *, error: bool) -> None:
+        """For a request that no message will answer. In the traffic this event is its answer."""
+        self._recorder.event("failed", f"request {json.dumps(request_id)}: {why}", error=error)
 
     async def not_mcp(self, reply: Reply) -> NotMcp:
         body = b"" if reply.response.is_closed else await self.glance(reply)

@@ -34,10 +34,10 @@ async def check_up(server: Server, run: Run) -> Checkup:
 
 
 def _problems(store: TrafficStore, server_key: str, started: float) -> list[Problem]:
-    store.flush()
+    store.flush(or_to_memory=True)
     with closing(store.reader()) as reader:
         runs = [run for run in reader.runs(server_key) if not run.tap and abs(run.started - started) < 1]
-        if not runs:
+        if not runs or store.is_locked_out:  # a part of the run would pass for a clean one
             raise DeckError(
                 f"The server runs, but its traffic cannot be checked. {store.fault or ''}".strip()
             )

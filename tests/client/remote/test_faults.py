@@ -1,10 +1,12 @@
 """Servers that are killed, restarted or cut off: the state stays true, and no tool runs twice."""
 
 import asyncio
+from contextlib import closing
 
 import pytest
 
 from manager.client.remote import streamable
+from manager.traffic.records import Query
 from manager.workspace.states import Failed, Running
 from tests.client.remote.calls import every_kind, outcome, refusing, text_of
 from tests.servers.faulty_http import event, text_result
@@ -161,3 +163,55 @@ async def test_an_answer_that_is_not_mcp_fails_the_call(faulty, connect, status,
     remote.intercept = refusing(status, "tools/call", body, kind=content_type)
     assert "other than MCP" in (await outcome(server.call_tool("echo", {}))).reason
     assert isinstance(server.state, Running)
+
+
+async def failure_on_record(server):
+    """Why the one call that was made ended, as the traffic has it."""
+    store = server.context.traffic
+    await asyncio.to_thread(store.flush)
+    assert not recorded("--filter", "is:pending method:tools/call")
+    (request,) = recorded("--filter", "kind:request method:tools/call")
+    with closing(store.reader()) as reader:
+        related = reader.related(request["id"])
+        *_, (tool,) = reader.statistics(Query())
+    assert (related.response, related.request.is_cancelled, tool.errors) == (None, False, 1)
+    return related.failure.summary
+
+
+@every_kind
+async def test_a_refused_call_is_not_left_pending_in_the_traffic(faulty, connect, kind):
+    remote = faulty(kind)
+    server = await connect(remote)
+    remote.intercept = refusing(500, "tools/call")
+    await outcome(server.call_tool("echo", {}))
+    assert "HTTP 500" in await failure_on_record(server)
+
+
+@every_kind
+async def test_a_call_whose_stream_is_cut_is_not_left_pending_in_the_traffic(faulty, connect, kind):
+    remote = faulty(kind)
+    server = await connect(remote)
+    call = await slow_call(server)
+    remote.cut()
+    await outcome(call)
+    assert "before the server answered" in await failure_on_record(server)
+
+
+@pytest.mark.parametrize("status", [200, 400])
+async def test_an_error_with_a_null_id_ends_its_call_in_the_traffic(faulty, connect, status):
+    remote = faulty()
+    server = await connect(remote)
+    error = {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": "No"}}
+    remote.intercept = refusing(status, "tools/call", error)
+    await outcome(server.call_tool("echo", {}))
+    assert "does not bear its id" in await failure_on_record(server)
+
+
+@every_kind
+async def test_a_start_and_a_stop_mid_call_leave_no_failed_request(faulty, connect, kind):
+    server = await connect(faulty(kind))
+    await asyncio.to_thread(server.context.traffic.flush)
+    assert not recorded("--filter", "is:pending method:server/discover")
+    await slow_call(server)
+    await server.close()
+    assert not recorded("--filter", "method:failed is:error")
