@@ -1,0 +1,1 @@
+"""Runs the real window hard for a set time, and checks that nothing piles up."""
