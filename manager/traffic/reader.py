@@ -214,19 +214,6 @@ class Reader:
                     batch, large_bytes = [], 0
             yield batch
 
-    def stderr_log(self, server_key: str) -> bytes:
-        """Every stderr line of every run of the server."""
-        parts = []
-        for ids in self.matches(Query(server_key=server_key, kinds=frozenset({"stderr"}))):
-            rows = self._session.rows(
-                f"""SELECT CAST(group_concat(line, char(10)) || char(10) AS BLOB) FROM (
-                        SELECT coalesce(CAST(data AS TEXT), text) AS line
-                        FROM records LEFT JOIN large_texts ON record = id WHERE id {WANTED} ORDER BY id)""",
-                (as_json(ids),),
-            )
-            parts += [row[0] for row in rows if row[0]]
-        return b"".join(parts)
-
     def close(self) -> None:
         self._session.close()
 

@@ -8,7 +8,7 @@ from manager.base.masking import Masker
 from manager.traffic.filter import quote
 from manager.traffic.records import REQUEST, RESPONSE, Query
 from manager.traffic.summary import LENGTH, summarize
-from tests.traffic.support import call, ids, line, records
+from tests.traffic.support import call, ids, line, records, texts
 
 
 def test_pairs_are_per_run_direction_and_type_of_id(store, recorder):
@@ -94,7 +94,7 @@ def test_servers_kinds_and_resuming(store, recorder, monkeypatch):
     reader = store.reader()
     assert [n for batch in reader.matches(Query(server_key="key"), 1, 8) for n in batch] == [2, 8]
     assert list(reader.matches(Query(), after=7)) == [range(8, 11)]
-    assert reader.stderr_log("key") == b"one\n\n" + b"y" * 9000 + b"\ntwo\n"
+    assert texts(store, server_key="key", kinds=frozenset({"stderr"})) == [b"one", b"", b"y" * 9000, b"two"]
     assert [(r.id, r.summary) for r in reader.records([8, 99, 1])] == [(8, "code 1"), (1, "one")]
 
 

@@ -54,7 +54,7 @@ def test_processes_write_at_once_and_a_kill_loses_nothing(store):
             assert writer.stdout.readline() == "None\n"
             writer.kill()
     for n in range(8):
-        assert store.reader().stderr_log(str(n)).split() == [b"%d" % n for n in range(100)]
+        assert texts(store, server_key=str(n)) == [b"%d" % n for n in range(100)]
     assert store.reader().bounds() == (1, 800)
 
 
