@@ -20,7 +20,6 @@ class Column(IntEnum):
     DURATION = 6
 
 
-OUR_CLIENT = "mcp-deck"
 _METHODS = {"stderr": "stderr", "stdout": "stdout, not MCP"}
 
 
@@ -64,7 +63,7 @@ def clock(moment: float) -> str:
 
 def origin(record: Record) -> str:
     """Names the client of a run that a tap recorded."""
-    if not record.client or record.client == OUR_CLIENT:
+    if not (record.is_tapped and record.client):
         return ""
     return f"from {tidy_client(record.client)}"
 

@@ -216,9 +216,16 @@ class Detail(QWidget):
     def _show_exchange(self, exchange: _Exchange) -> None:
         record, related = exchange.record, exchange.related
         self.sides[0].explain("request", "not in the traffic")
-        self.sides[1].explain("response", _why_unanswered(record, exchange.waited))
+        why = "none: the request failed" if related.failure else _why_unanswered(record, exchange.waited)
+        self.sides[1].explain("response", why)
         self.notes.show_notes(record, related, exchange.problems)
-        members = (related.request, related.response, related.cancellation, *related.progress)
+        members = (
+            related.request,
+            related.response,
+            related.cancellation,
+            related.failure,
+            *related.progress,
+        )
         self.related_changed.emit(frozenset(member.id for member in members if member))
 
     def _choose_form(self, raw: bool) -> None:

@@ -1,5 +1,6 @@
 """What the dock reads on its workers' threads. Yielding None waits for more records."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from manager.ui.traffic.cells import Cells, cells_of
 from manager.ui.traffic.id_list import compact
 
 READ_AHEAD_ROWS = 24
+AGEING_SECONDS = 5.0  # between two searches for a filter with since:
 _COPIED_AT_ONCE = 500
 _PENDING = Query(text="is:pending")
 
@@ -46,7 +48,8 @@ _STEP = Older([])  # no news, but a long search can be ended here
 
 def watch(store: TrafficStore, query: Query, reader: Reader) -> Iterator[News | None]:
     """What is there, newest first, and from then on each change."""
-    on_marks, on_answers = _depends_on(query)
+    on_marks, on_answers, on_age = _depends_on(query)
+    searched = time.monotonic()
     seen, fault = reader.extent(), store.fault
     pending = _pending(reader) if on_answers else set()
     for ids in reader.matches(query, 0, seen.last, backwards=True):
@@ -55,13 +58,14 @@ def watch(store: TrafficStore, query: Query, reader: Reader) -> Iterator[News | 
     while True:
         yield None
         held = reader.extent()
-        if (held, store.fault) == (seen, fault):
+        has_aged = on_age and time.monotonic() - searched > AGEING_SECONDS
+        if (held, store.fault) == (seen, fault) and not has_aged:
             continue
         after, fault = seen.last, store.fault
         if on_answers:
             before, pending = pending, _pending(reader)
             after = min([after, *(request - 1 for request in before - pending)])
-        if held.generation != seen.generation or (on_marks and held.marks != seen.marks):
+        if has_aged or held.generation != seen.generation or (on_marks and held.marks != seen.marks):
             after = 0
         elif (through := held.dropped_through) != seen.dropped_through:
             yield Older([compact(ids) for ids in reader.matches(query, 0, through) if ids], through)
@@ -70,17 +74,23 @@ def watch(store: TrafficStore, query: Query, reader: Reader) -> Iterator[News | 
         for ids in reader.matches(query, after, held.last):
             batches += [compact(ids)] if ids else []
             yield _STEP
+        if not after:
+            searched = time.monotonic()
         yield Newer(batches, after)
         newest = batches[-1][-READ_AHEAD_ROWS:] if batches else ()
         yield CaughtUp(seen := held, fault, [cells_of(record) for record in reader.records(newest)])
 
 
-def _depends_on(query: Query) -> tuple[bool, bool]:
-    """Whether an old record may come to match, or cease to: through pins and problems, through answers."""
+def _depends_on(query: Query) -> tuple[bool, bool, bool]:
+    """Whether an old record may come to match, or cease to: by pins and problems, by answers, by age."""
     nodes = list(walk(parse(query.text))) if query.text else []
-    timed = any(isinstance(node, Compare) and node.name == "ms" for node in nodes)
+    compared = {node.name for node in nodes if isinstance(node, Compare)}
     on_marks = Is("pinned") in nodes or Is("problem") in nodes
-    return on_marks, timed or Is("pending") in nodes or Is("cancelled") in nodes
+    return (
+        on_marks,
+        "ms" in compared or Is("pending") in nodes or Is("cancelled") in nodes,
+        "since" in compared,
+    )
 
 
 def _pending(reader: Reader) -> set[int]:

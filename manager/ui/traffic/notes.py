@@ -85,4 +85,6 @@ def _links(record: Record, related: Related) -> list[tuple[str, int]]:
         is_late = related.response and related.response.id > cancellation.id
         after = text.duration(max(0, cancellation.time - request.time))
         links.append((f"Cancelled after {after}{', answered anyway' if is_late else ''}", cancellation.id))
+    if related.failure and related.failure.id != record.id:
+        links.append((f"Failed: {related.failure.summary.partition(': ')[2]}", related.failure.id))
     return [(text.one_line(words), record_id) for words, record_id in links]

@@ -49,7 +49,7 @@ def _server_of(window: "MainWindow", record: Record) -> Server:
     """By its entry or, for a tap that was set up by hand, by its name."""
     servers = window.workspace.servers
     found = [server for server in servers if server.key == record.server_key]
-    found = found or [server for server in servers if server.name == record.server and record.client]
+    found = found or [server for server in servers if server.name == record.server and record.is_tapped]
     if len(found) != 1:
         raise DeckError(
             f'"{one_line(record.server, 60)}" is not in the list here, so nothing can be sent to it.'

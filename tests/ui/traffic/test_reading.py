@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMenu, QPushButto
 from manager.base.masking import Masker
 from manager.traffic import scan
 from manager.ui.toast import Toast
+from manager.ui.traffic import jobs
 from manager.ui.traffic.bar import View
 from manager.ui.traffic.cells import Column
 from manager.ui.traffic.dock import TrafficDock
@@ -210,12 +211,29 @@ async def test_the_timeline_and_statistics_are_live_and_lead_to_the_rows(dock, s
 
 
 async def test_only_the_rows_of_a_tap_name_their_client(dock, store):
-    for name, tap in (("Visual Studio Code", True), ("mcp-deck", False)):
+    for name, tap in (("Visual Studio Code", True), ("mcp-deck", False), ("other", False)):
         server = store.recorder("key", "tickets", Masker(), tap=tap)
         server.to_server(line(id=0, method="initialize", params={"clientInfo": {"name": name}}))
         ask(server, 1)
-    await has_rows(dock, 4)
-    assert column(dock, Column.SUMMARY)[1::2] == ["add · from VS Code", "add"]
+    await has_rows(dock, 6)
+    assert column(dock, Column.SUMMARY)[1::2] == ["add · from VS Code", "add", "add"]
+
+
+async def test_a_request_that_failed_over_http_says_why(dock, server):
+    ask(server, 1)
+    server.event("failed", "request 1: HTTP 500", error=True)
+    await has_rows(dock, 2)
+    dock.table.selectRow(0)
+    await until(lambda: "Failed: HTTP 500" in dock.detail.notes.accessibleDescription())
+    assert "the request failed" in dock.detail.sides[1].heading.text()
+
+
+async def test_rows_age_out_of_since(dock, server, monkeypatch):
+    monkeypatch.setattr(jobs, "AGEING_SECONDS", 0.1)
+    dock.show_filter("since:3s")
+    ask(server, 1)
+    await has_rows(dock, 1)
+    await until(lambda: not shown_ids(dock))
 
 
 async def test_a_read_only_dock_offers_nothing_that_sends_or_changes(store, server, qtbot):
