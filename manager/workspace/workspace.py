@@ -136,6 +136,9 @@ class Workspace:
 
         await asyncio.gather(recall_counts(self.servers), load_sdk(), warm_up())
         await asyncio.to_thread(importlib.import_module, "jsonschema")
+        from manager.base import scratch
+
+        await asyncio.to_thread(scratch.sweep)
 
     async def close(self) -> None:
         await asyncio.gather(self.stop_all(), *(server.stop() for server in self._trials))

@@ -1,8 +1,6 @@
 """Taking a block out of the window: to the clipboard, a file or the system's player."""
 
 import asyncio
-import atexit
-import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -13,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from manager.base.errors import DeckError
 from manager.base.files import write_atomically
+from manager.base.scratch import ScratchFolder
 from manager.ui.dialogs import choose_path
 from manager.workspace import result_data
 from manager.workspace.results import Block
@@ -26,7 +25,7 @@ async def save(parent: QWidget, block: Block) -> None:
 
 async def play(block: Block) -> None:
     suffix = result_data.AUDIO_SUFFIXES[result_data.media_type(block)]
-    path = Path(tempfile.mkdtemp(dir=_private_folder())) / f"audio{suffix}"
+    path = Path(tempfile.mkdtemp(dir=_private_folder().path)) / f"audio{suffix}"
     await _write(path, await asyncio.to_thread(result_data.whole, block))
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
         raise DeckError(f"No program was found that plays {suffix} files. Save the audio instead.")
@@ -40,7 +39,5 @@ async def _write(path: Path, data: bytes) -> None:
 
 
 @cache
-def _private_folder() -> str:
-    folder = tempfile.mkdtemp(prefix="mcp-deck-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder
+def _private_folder() -> ScratchFolder:
+    return ScratchFolder()
