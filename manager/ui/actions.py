@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from manager.client.sdk import Era
-from manager.config import answers
 from manager.ui.action import Action, on_server
 from manager.ui.agent.actions import ACTIONS as AGENT_ACTIONS
 from manager.ui.asking.actions import ACTIONS as PROTOCOL_ACTIONS
@@ -74,6 +73,12 @@ def _automatically(title: str, setting: str) -> Action:
     )
 
 
+async def _forget(server: Server) -> None:
+    from manager.config import answers
+
+    await asyncio.to_thread(answers.forget, server.definition)
+
+
 def _on_tool(title: str, run: Callable[[ToolsTab], object], *keys: str, opens_group: bool = False) -> Action:
     return Action(
         "Tool",
@@ -135,7 +140,7 @@ ACTIONS = (
     *_under("Server/Credentials", (replace(action, opens_group=False) for action in SIGN_IN_ACTIONS)),
     on_server(
         "Forget its inputs and secrets",
-        lambda server: asyncio.to_thread(answers.forget, server.definition),
+        _forget,
         menu="Server/Credentials",
         opens_group=True,
     ),

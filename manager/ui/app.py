@@ -22,6 +22,7 @@ from manager.ui.main_window import MainWindow
 
 # Qt calls into Python for every cell that it paints, and each call waits this long for a busy thread.
 SWITCH_INTERVAL_SECONDS = 0.0002
+LIST_FIRST_SECONDS = 0.03
 PAINT_FIRST_SECONDS = 0.05
 
 
@@ -52,9 +53,13 @@ def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> Non
 
 
 async def _live(window: MainWindow, start: Sequence[str], memory: LayoutMemory, collector: Collector) -> None:
+    listed = asyncio.Event()
+    window.workspace.listed.connect(listed.set)
     opening = spawn(_open(window, start, memory))
     opening.add_done_callback(lambda _: collector.begin())
     following = [spawn(window.workspace.follow_configs()), spawn(_follow_traffic(window))]
+    with suppress(TimeoutError):  # usual configs are read by then, and the first frame holds the list
+        await asyncio.wait_for(listed.wait(), LIST_FIRST_SECONDS)
     window.show()
     await window.closed.wait()
     for task in (opening, *following):

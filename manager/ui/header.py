@@ -1,17 +1,22 @@
 """The current server's name, state, vital signs and buttons."""
 
+from __future__ import annotations
+
 import asyncio
 import time
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QWidget
 
 from manager.base import text
 from manager.base.tasks import spawn
-from manager.process.server_process import ServerProcess
 from manager.ui import status, theme
 from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, restyle, row, tooltip
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, Starting, Stopped, Stopping
+
+if TYPE_CHECKING:
+    from manager.process.server_process import ServerProcess
 
 MEMORY_EVERY_SECONDS = 5
 NAME_WIDTH = 280  # leaves room for the facts beside it

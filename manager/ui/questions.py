@@ -1,5 +1,7 @@
 """The window's way of asking the person what the workspace needs to know."""
 
+from __future__ import annotations
+
 import asyncio
 from collections import defaultdict
 from itertools import groupby
@@ -11,16 +13,14 @@ from PySide6.QtWidgets import QWidget
 from manager.base import keychain
 from manager.base.text import count, one_line
 from manager.client.questions import ALL_KINDS, Answer, ServerQuestion
-from manager.config import trust
-from manager.config.answers import Question
 from manager.config.model import ServerDefinition
 from manager.ui import theme
 from manager.ui.dialogs import Dialog
 from manager.ui.sign_in.questions import SignInQuestions
-from manager.ui.viewers.text_view import TextView
 from manager.ui.widgets import badge, column, label, panel, row
 
 if TYPE_CHECKING:
+    from manager.config.answers import Question
     from manager.ui.main_window import MainWindow
 
 _READS = {"Secret": "secret", "Variable": "variable", "Input": "input", "Reads": "file"}
@@ -29,7 +29,7 @@ _READS = {"Secret": "secret", "Variable": "variable", "Input": "input", "Reads":
 class Questions(SignInQuestions):
     can_answer = ALL_KINDS
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # one dialog for each server
 
@@ -45,6 +45,9 @@ class Questions(SignInQuestions):
             return dialog.answer
 
     async def trusts(self, definition: ServerDefinition) -> bool:
+        from manager.config import trust
+        from manager.ui.viewers.text_view import TextView
+
         rows = await asyncio.to_thread(trust.review, definition)
         # A viewer, not labels: it wraps anywhere, so no part of a long command can hide past the edge.
         review = TextView()

@@ -1,11 +1,15 @@
 """What the workspace may need to ask. The window opens a dialog; the command line goes by its options."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from manager.client.questions import Answer, Kind, ServerQuestion
 from manager.config.model import ServerDefinition
-from manager.config.resolve import Question
+
+if TYPE_CHECKING:
+    from manager.config.resolve import Question
 
 
 class Person(Protocol):

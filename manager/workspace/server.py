@@ -14,7 +14,6 @@ from manager.client.sdk import Era
 from manager.config.model import ServerDefinition
 from manager.workspace import sign_in, source_watch
 from manager.workspace.call import Call, Lost
-from manager.workspace.clearance import clear_for_start
 from manager.workspace.context import Context
 from manager.workspace.crash_restart import CrashRestart
 from manager.workspace.offerings import Offerings
@@ -141,6 +140,8 @@ class Server:
 
     async def sign_out(self) -> str:
         """Stops it and forgets its tokens. Says what became of them."""
+        from manager.workspace.clearance import clear_for_start
+
         await self.stop()
         launch = await clear_for_start(self.definition, self.context, self.preset, allowed=True)
         if launch is None:
@@ -225,6 +226,8 @@ class Server:
         return True
 
     async def _clear_and_run(self, era: Era, signing_in: bool, attended: bool) -> None:
+        from manager.workspace.clearance import clear_for_start
+
         definition, context = self.definition, self.context
         allowed = bool(self._wanted and self.run and self.run.definition.disabled == definition.disabled)
         asked = context if attended else without_person(context)

@@ -131,7 +131,8 @@ class Workspace:
 
     async def prepare(self) -> None:
         """Does the slow parts of a first start and a first call ahead of time."""
-        await asyncio.to_thread(importlib.import_module, "manager.workspace.run")
+        for module in ("run", "clearance"):
+            await asyncio.to_thread(importlib.import_module, f"manager.workspace.{module}")
         from manager.process.warm_up import warm_up
 
         await asyncio.gather(recall_counts(self.servers), load_sdk(), warm_up())

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from manager.ui.action import Action, on_server
-from manager.workspace.presets import may_sign_in
 from manager.workspace.server import Server
 from manager.workspace.states import SigningIn
 
@@ -12,6 +11,8 @@ if TYPE_CHECKING:
 
 
 def _has_sign_in(server: Server | None) -> bool:
+    from manager.workspace.presets import may_sign_in
+
     return server is not None and may_sign_in(server.definition) and not isinstance(server.state, SigningIn)
 
 
