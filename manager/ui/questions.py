@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QWidget
 
 from manager.base import keychain
 from manager.base.text import count, one_line
-from manager.client.questions import ALL_KINDS, Answer, ServerQuestion
 from manager.config.model import ServerDefinition
 from manager.ui import theme
 from manager.ui.dialogs import Dialog
@@ -20,6 +19,7 @@ from manager.ui.sign_in.questions import SignInQuestions
 from manager.ui.widgets import badge, column, label, panel, row
 
 if TYPE_CHECKING:
+    from manager.client.questions import Answer, Kind, ServerQuestion
     from manager.config.answers import Question
     from manager.ui.main_window import MainWindow
 
@@ -27,7 +27,11 @@ _READS = {"Secret": "secret", "Variable": "variable", "Input": "input", "Reads":
 
 
 class Questions(SignInQuestions):
-    can_answer = ALL_KINDS
+    @property
+    def can_answer(self) -> frozenset[Kind]:
+        from manager.client.questions import ALL_KINDS
+
+        return ALL_KINDS
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)

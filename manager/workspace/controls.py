@@ -6,8 +6,8 @@ from pathlib import Path
 
 from manager.base.errors import ServerError
 from manager.base.text import duration
-from manager.workspace.hosting import LOG_LEVEL, ROOTS
 from manager.workspace.server import Server
+from manager.workspace.settings import LOG_LEVEL, ROOTS
 from manager.workspace.states import Running
 
 LOG_LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")

@@ -6,9 +6,9 @@ from manager.base.masking import Masker
 from manager.client.questions import Answer, FormQuestion, Host, ServerQuestion
 from manager.config.model import ServerDefinition
 from manager.workspace.context import Context
+from manager.workspace.settings import LOG_LEVEL, ROOTS
 
 # Names of per-server settings.
-ROOTS, LOG_LEVEL, PREFER_TASKS = "roots", "log_level", "prefer_tasks"
 
 
 def host_for(definition: ServerDefinition, context: Context, masker: Masker) -> Host:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Protocol
 
-from manager.client.questions import Answer, Kind, ServerQuestion
 from manager.config.model import ServerDefinition
 
 if TYPE_CHECKING:
+    from manager.client.questions import Answer, Kind, ServerQuestion
     from manager.config.resolve import Question
 
 

@@ -21,8 +21,9 @@ from manager.client.sdk import Era
 from manager.config.model import ServerDefinition
 from manager.workspace.call import Answered, Call, Cancelled, Lost, Progress, Refused
 from manager.workspace.context import Context
-from manager.workspace.hosting import PREFER_TASKS, host_for
+from manager.workspace.hosting import host_for
 from manager.workspace.offerings import Offerings
+from manager.workspace.settings import PREFER_TASKS
 from manager.workspace.sign_in import auth_for
 from manager.workspace.states import Failed, NeedsSignIn, Running, Starting, State, Stopped, Stopping
 

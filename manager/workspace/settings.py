@@ -7,6 +7,7 @@ from manager.base.folders import config_folder
 from manager.base.state_file import StateFile
 
 MOST_RECENT_FOLDERS = 10
+ROOTS, LOG_LEVEL, PREFER_TASKS = "roots", "log_level", "prefer_tasks"
 
 
 class Settings:

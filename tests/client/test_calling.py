@@ -9,7 +9,7 @@ from manager.client.held_tasks import HeldTasks
 from manager.client.questions import Unanswerable, UrlQuestion
 from manager.workspace import controls
 from manager.workspace.call import Cancelled, Lost, Refused
-from manager.workspace.hosting import PREFER_TASKS
+from manager.workspace.settings import PREFER_TASKS
 from tests.asking import DONE, FORM, both_eras, results, scripted, sent
 from tests.support import until
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from manager.ui.action import Action, on_server
 from manager.workspace import controls
-from manager.workspace.hosting import LOG_LEVEL, PREFER_TASKS
+from manager.workspace.settings import LOG_LEVEL, PREFER_TASKS
 from manager.workspace.states import Running
 
 if TYPE_CHECKING:
