@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from manager.base.events import Event
@@ -48,7 +49,7 @@ def tidy_client(name: str) -> str:
 class TapWatch:
     def __init__(self, traffic: TrafficStore) -> None:
         self.changed: Event[[]] = Event()
-        self._reader = traffic.reader()
+        self._reader = cache(traffic.reader)  # made when first polled, on that thread
         self._thread = ThreadPoolExecutor(1, "taps")  # a reader belongs to one thread
         self._closed = False
         self._live: list[_Tapped] = []
@@ -83,13 +84,13 @@ class TapWatch:
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self._thread.submit(self._reader.close)
+            self._thread.submit(lambda: self._reader().close())
             self._thread.shutdown(wait=False)
 
     def _read(self) -> list[_Tapped]:
         return [
             _Tapped(run.server_key, run.server, tidy_client(run.client or ""))
-            for run in self._reader.live_taps()
+            for run in self._reader().live_taps()
         ]
 
     def _match(self) -> None:

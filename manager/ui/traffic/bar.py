@@ -6,7 +6,6 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QPushButton, QTabBar
 
-from manager.traffic.filter import with_term
 from manager.traffic.records import KINDS, Query
 from manager.ui import widgets
 from manager.ui.traffic.filter_box import FilterBox
@@ -86,6 +85,8 @@ class TrafficBar(QFrame):
             hidden.add("stderr")
         text = self.filter.valid_text
         if self.problems.isChecked():
+            from manager.traffic.filter import with_term  # late: the first paint needs no filter
+
             text = with_term(text, "is", "problem", False)
         return Query(
             server_key=selected_server if self.scope.currentIndex() == THIS_SERVER else None,

@@ -1,7 +1,9 @@
 """The traffic dock: a bar, and under it the live table with the selected exchange, or another view."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -9,7 +11,6 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QLabel, QMenu, QStackedWidget, QWidget
 
 from manager.base.masking import Masker
-from manager.traffic.reader import Reader
 from manager.traffic.records import Query, Record, ToolStatistics
 from manager.traffic.store import TrafficStore
 from manager.ui import theme, widgets
@@ -23,6 +24,7 @@ from manager.ui.traffic.table import TrafficTable
 from manager.ui.traffic.worker import Summing, Worker
 
 if TYPE_CHECKING:
+    from manager.traffic.reader import Reader
     from manager.ui.traffic.detail import Detail
     from manager.ui.traffic.log import StderrLog
     from manager.ui.traffic.statistics import Statistics
@@ -42,10 +44,10 @@ class TrafficDock(QWidget):
         super().__init__()
         self.read_only = read_only
         self.maskers: Callable[[], list[Masker]] = list
+        self.store = store
         self.query = Query()
         self.server_key: str | None = None
         self._server_name = ""
-        self._reader = store.reader()
         self._is_live = False
         self._shown_id: int | None = None
         self._values: dict[str, list[str]] = {}
@@ -53,7 +55,7 @@ class TrafficDock(QWidget):
         searcher, doer, counter, completer, summer, self._loader, self._log_worker = self._workers
 
         self.bar = TrafficBar(read_only=read_only)
-        self.model = TrafficModel(self._reader.records)
+        self.model = TrafficModel(lambda ids: self._reader.records(ids))
         self.table: TrafficTable = TrafficTable(self.model)
         self.commands: Commands = Commands(self, store, doer)
         self.detail: Detail | None = None
@@ -71,6 +73,10 @@ class TrafficDock(QWidget):
         doer.failed.connect(self.refuse)
         self._lay_out()
         self._wire()
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return self.store.reader()
 
     @property
     def view(self) -> View:
@@ -213,7 +219,7 @@ class TrafficDock(QWidget):
             self._aside.setCurrentWidget(detail)
             detail.show_record(record)
 
-    def _new_detail(self) -> "Detail":
+    def _new_detail(self) -> Detail:
         from manager.ui.traffic.detail import Detail
 
         detail = Detail(self._loader)
@@ -244,7 +250,7 @@ class TrafficDock(QWidget):
         self._body.setCurrentWidget(shown)
         self.bar.follow.setEnabled(self.view == View.ROWS)
 
-    def _new_digest(self) -> "Timeline | Statistics":
+    def _new_digest(self) -> Timeline | Statistics:
         from manager.ui.traffic.statistics import Statistics
         from manager.ui.traffic.timeline import Timeline
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit
 
-from manager.traffic.filter import FilterError, parse, with_term
 from manager.ui import theme, widgets
 
 if TYPE_CHECKING:
@@ -21,6 +20,8 @@ class FilterBox(QLineEdit):
     filter_changed = Signal(str)  # valid text only
 
     def __init__(self) -> None:
+        from manager.traffic.filter import FilterError
+
         super().__init__()
         self.setObjectName("trafficFilter")
         self.setAccessibleName("Traffic filter")
@@ -46,6 +47,8 @@ class FilterBox(QLineEdit):
 
     def add_term(self, field: str, value: str, negated: bool = False) -> None:
         """Narrows the filter that is in force. With no field, the value is searched for as text."""
+        from manager.traffic.filter import with_term
+
         self._replace(0, len(self.text()), with_term(self.valid_text, field, value, negated))
 
     def toggle_help(self) -> None:
@@ -100,6 +103,8 @@ class FilterBox(QLineEdit):
         return bool(self.suggestions and self.suggestions.is_open)
 
     def _check(self, text: str) -> None:
+        from manager.traffic.filter import FilterError, parse
+
         try:
             parse(text)
             self.error = None

@@ -1,16 +1,19 @@
 """What the dock reads on its workers' threads. Yielding None waits for more records."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from manager.traffic.filter import Compare, Is, parse, walk, with_term
-from manager.traffic.reader import Reader
 from manager.traffic.records import Extent, Query
 from manager.traffic.store import TrafficStore
 from manager.ui.traffic.cells import Cells, cells_of
 from manager.ui.traffic.id_list import compact
+
+if TYPE_CHECKING:
+    from manager.traffic.reader import Reader
 
 READ_AHEAD_ROWS = 24
 AGEING_SECONDS = 5.0  # between two searches for a filter with since:
@@ -83,6 +86,8 @@ def watch(store: TrafficStore, query: Query, reader: Reader) -> Iterator[News | 
 
 def _depends_on(query: Query) -> tuple[bool, bool, bool]:
     """Whether an old record may come to match, or cease to: by pins and problems, by answers, by age."""
+    from manager.traffic.filter import Compare, Is, parse, walk
+
     nodes = list(walk(parse(query.text))) if query.text else []
     compared = {node.name for node in nodes if isinstance(node, Compare)}
     on_marks = Is("pinned") in nodes or Is("problem") in nodes
@@ -99,6 +104,8 @@ def _pending(reader: Reader) -> set[int]:
 
 def run_start(query: Query, server_key: str | None, anchor: int, way: int, reader: Reader) -> Iterator[int]:
     """Ends with the first row of the nearest run before or after the anchor, or with 0."""
+    from manager.traffic.filter import with_term
+
     for run in reader.runs(server_key)[::way]:
         if (run.first_id - anchor) * way > 0:
             within = replace(query, text=with_term(query.text, "run", str(run.id)))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMenu
 
 from manager.base.text import one_line
-from manager.traffic.filter import term
 from manager.traffic.records import Record
 from manager.ui.traffic.actions import ROW_ACTIONS, DockAction
 from manager.ui.traffic.cells import Column
@@ -33,8 +32,10 @@ def add_actions(menu: QMenu, dock: "TrafficDock", actions: Iterable[DockAction])
 
 def fill_row_menu(menu: QMenu, dock: "TrafficDock", record: Record, column: int) -> None:
     """The clicked value comes first; the row's other values are a level down."""
+    from manager.traffic.filter import term
 
     def offer(holder: QMenu, title: str, field: str, value: str, negated: bool) -> None:
+
         words = f"{title}{one_line(term(field, value, False), 60)}"
         holder.addAction(literal(words), partial(dock.bar.filter.add_term, field, value, negated))
 

@@ -1,18 +1,22 @@
 """Reads the store off the UI thread, one job at a time. A new job ends the one before."""
 
+from __future__ import annotations
+
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from manager.base.errors import DeckError
-from manager.traffic.reader import Reader
 from manager.traffic.store import TrafficStore
+
+if TYPE_CHECKING:
+    from manager.traffic.reader import Reader
 
 T = TypeVar("T")
 
