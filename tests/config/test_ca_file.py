@@ -2,6 +2,7 @@ import pytest
 
 from manager.base.errors import DeckError
 from manager.config.catalog import load_catalog
+from manager.config.editing.draft import Draft
 from manager.config.fingerprint import fingerprint
 from manager.config.resolve import resolve
 from manager.config.trust import review
@@ -32,3 +33,8 @@ def test_a_missing_one_is_an_error_unless_only_node_names_it(remote, tmp_path, m
     launch = resolve(remote(), tmp_path)
     assert launch.ca_file is None
     assert "gone.pem" in launch.notes[0]
+
+
+def test_an_entry_tried_before_it_is_saved_keeps_its_ca_file(remote):
+    saved = remote(caFile="ca.pem")
+    assert Draft.of(saved).as_definition(saved.source).ca_file == "ca.pem"

@@ -53,6 +53,7 @@ class Draft:
         )
 
     def as_definition(self, source: Source) -> ServerDefinition:
+        ca_file = self.extra.get("caFile")
         return ServerDefinition(
             self.name,
             source,
@@ -64,6 +65,7 @@ class Draft:
             env_file=self.env_file,
             url=self.url,
             headers=self.headers,
+            ca_file=ca_file if isinstance(ca_file, str) else "",
             inputs=self.inputs,
             entry=self.extra,
         )
