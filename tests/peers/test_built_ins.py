@@ -2,8 +2,6 @@
 
 import http.server
 import json
-import os
-import shutil
 import threading
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -92,19 +90,10 @@ async def test_github_is_asked_read_only_with_the_persons_token(open_deck, site,
 
 @pytest.mark.peers
 @pytest.mark.timeout(600)
-async def test_playwright_reaches_only_its_allow_list(open_deck, site, tmp_path):
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    # Should the allow-list fail, these keep the browser from connecting anywhere else, with another error.
-    quiet = [
-        "--disable-background-networking",
-        "--no-proxy-server",
-        "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
-    ]
-    settings = tmp_path / "playwright.json"
-    settings.write_text(json.dumps({"browser": {"launchOptions": {"args": quiet}}}))
-    here = ["--headless", "--executable-path", chromium, "--config", str(settings)]
-    here += ["--no-sandbox"] if os.geteuid() == 0 else []
-    deck = await deck_with(open_deck, replace(PLAYWRIGHT, args=(*PLAYWRIGHT.args, *here), cwd=str(tmp_path)))
+async def test_playwright_reaches_only_its_allow_list(open_deck, site, tmp_path, chromium_flags):
+    deck = await deck_with(
+        open_deck, replace(PLAYWRIGHT, args=(*PLAYWRIGHT.args, *chromium_flags), cwd=str(tmp_path))
+    )
     await deck.start(PLAYWRIGHT.name, seconds=240)
     server = deck.server(PLAYWRIGHT.name)
     server.confirmed.add("browser_navigate")  # which is marked destructive

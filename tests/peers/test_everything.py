@@ -1,9 +1,6 @@
 """Two well-known servers, through the real window."""
 
 import http.server
-import json
-import os
-import shutil
 import threading
 
 import pytest
@@ -131,17 +128,10 @@ def page_url():
         site.shutdown()
 
 
-async def test_playwright_opens_a_page_and_its_screenshot_shows(open_deck, page_url, tmp_path):
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    quiet = [
-        "--disable-background-networking",
-        "--no-proxy-server",
-        "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
-    ]
-    settings = tmp_path / "playwright.json"
-    settings.write_text(json.dumps({"browser": {"launchOptions": {"args": quiet}}}))
-    args = ["-y", "@playwright/mcp", "--headless", "--executable-path", chromium, "--isolated"]
-    args += ["--config", str(settings), *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+async def test_playwright_opens_a_page_and_its_screenshot_shows(
+    open_deck, page_url, tmp_path, chromium_flags
+):
+    args = ["-y", "@playwright/mcp", "--isolated", *chromium_flags]
     deck = await open_deck(browser={"command": "npx", "args": args, "cwd": str(tmp_path)})
     await deck.start("browser", seconds=240)
     await until(lambda: deck.rows("tools"))
