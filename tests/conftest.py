@@ -49,6 +49,15 @@ def themed_app(qapp):
     return QApplication.instance()
 
 
+@pytest.fixture(autouse=True)
+def light_afterwards(themed_app):
+    """The theme belongs to the application, which all tests of a process share."""
+    light = theme.color("bg")
+    yield
+    if theme.color("bg") != light:
+        theme.apply(themed_app, dark=False)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def collected_by_hand():
     """As in the app: a Qt object that another thread collects would crash the run."""

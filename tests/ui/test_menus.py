@@ -29,12 +29,6 @@ def is_open_palette(widget):
     return widget.objectName() == "palette" and widget.isVisible()
 
 
-@pytest.fixture
-def light_afterwards(themed_app):
-    yield
-    theme.apply(themed_app, dark=False)
-
-
 async def test_no_two_shortcuts_clash_and_every_menu_fits(open_deck):
     window = (await open_deck(demo=plain_server())).window
     menus = window.menuBar().actions()
@@ -62,7 +56,7 @@ async def test_the_palette_prefers_a_name_to_letters_inside_words(open_deck):
     await deck.sees_status("second", "Running", seconds=20)
 
 
-async def test_settings_are_applied_and_kept(open_deck, light_afterwards):
+async def test_settings_are_applied_and_kept(open_deck):
     deck = await open_deck(demo=plain_server())
     deck.window.menus.item("Settings…").trigger()
     dialog = await deck.dialog("settings")
@@ -71,6 +65,7 @@ async def test_settings_are_applied_and_kept(open_deck, light_afterwards):
     dialog.limit.setText("50")
     dialog.keep.setChecked(False)
     dialog.theme.setCurrentText("Dark")
+    assert theme.color("bg").lightness() > 100
     deck.click(dialog.accept_button)
     await until(lambda: theme.color("bg").lightness() < 100)
     store = open_store()
@@ -78,7 +73,7 @@ async def test_settings_are_applied_and_kept(open_deck, light_afterwards):
     store.close()
 
 
-def test_the_variable_overrules_the_chosen_theme(monkeypatch, light_afterwards):
+def test_the_variable_overrules_the_chosen_theme(monkeypatch):
     monkeypatch.setenv("MCP_DECK_THEME", "dark")
     theme.follow("light")
     assert theme.color("bg").lightness() < 100
