@@ -1,9 +1,13 @@
 """A server's processes on Linux and macOS. The methods block, except `nudge` and `unread`."""
 
+# ruff: noqa: E402
+import sys
+
+assert sys.platform != "win32"  # mypy reads no further when it checks for Windows
+
 import fcntl
 import os
 import subprocess
-import sys
 import termios
 import threading
 from contextlib import suppress

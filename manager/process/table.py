@@ -51,6 +51,8 @@ else:
         return set(psutil.pids())
 
     def entry(pid: int) -> Entry | None:
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows has jobs, and no sessions")
         try:
             process = psutil.Process(pid)
             with process.oneshot():

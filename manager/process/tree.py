@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -89,6 +90,8 @@ def is_running(pid: int, born: float) -> bool:
 
 def end_trees(trees: list[Tree], grace: float, on_look: Callable[[], object] = lambda: None) -> None:
     """Waits, sends SIGTERM, waits, sends SIGKILL. Returns as soon as all are gone."""
+    if sys.platform == "win32":
+        raise NotImplementedError("Windows has jobs, and no signals")
 
     def are_gone() -> bool:
         for tree in trees:
