@@ -19,6 +19,8 @@ Names = Callable[[click.Context, str], Iterable[str]]
 
 # Bash puts a completion on the line unquoted, and names come from other people's configs and servers.
 _PLAIN_WORD = re.compile(r"\w[\w./@+-]*")
+# Zsh has no completion system until an rc file loads it, and that of a new Mac does not.
+_START_ZSH_COMPLETION = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }"
 
 
 @click.command("completion")
@@ -36,7 +38,10 @@ def command(ctx: click.Context, shell: str) -> None:
 
     completer = get_completion_class(shell)
     assert completer
-    click.echo(completer(ctx.find_root().command, {}, "mcp-deck", "_MCP_DECK_COMPLETE").source())
+    script = completer(ctx.find_root().command, {}, "mcp-deck", "_MCP_DECK_COMPLETE").source()
+    if shell == "zsh":
+        script = script.replace("\n", f"\n{_START_ZSH_COMPLETION}\n", 1)  # #compdef has to stay first
+    click.echo(script)
 
 
 def offer_names(to: click.Command) -> None:

@@ -60,6 +60,19 @@ def test_other_shells_get_a_script(shell):
     assert f"_MCP_DECK_COMPLETE={shell}_complete" in run_deck("completion", shell).stdout
 
 
+@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
+def test_a_zsh_with_no_completion_set_up_takes_the_script(tmp_path):
+    script = run_deck("completion", "zsh").stdout
+    assert script.startswith("#compdef mcp-deck\n")
+    done = subprocess.run(
+        ["zsh", "-f", "-c", 'eval "$1"; print $_comps[mcp-deck]', "zsh", script],
+        env={**os.environ, "ZDOTDIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.stdout, done.stderr) == ("_mcp_deck_completion\n", "")
+
+
 def test_a_mistyped_command_gets_a_suggestion():
     done = run_deck("lsit", "--json")
     assert done.returncode == 2
