@@ -31,6 +31,7 @@ class Faulty:
         self.tools = [{"name": "echo", "inputSchema": {"type": "object"}}]
         self.seen, self.ran = [], []  # all requests; the names of the tools that were reached
         self.sessions, self.streams, self.sockets = {}, [], set()
+        self.connections = 0  # ever accepted
         self.resumable = None
         self.release, self.hung_up = threading.Event(), threading.Event()
         self.port, self._listener = 0, None
@@ -95,6 +96,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def handle(self):
         self.faulty = self.server.faulty
+        self.faulty.connections += 1
         self.faulty.sockets.add(self.connection)
         try:
             super().handle()

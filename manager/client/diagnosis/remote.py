@@ -70,7 +70,8 @@ def _proxy(url: str) -> list[str]:
     proxy = proxies.get(urlsplit(url).scheme) or proxies.get("all")
     if not proxy or proxy_bypass(authority(url)):
         return []
-    return [f"Through the proxy {authority(proxy if '://' in proxy else f'http://{proxy}')}"]
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    return [f"Through the proxy {proxy.partition('://')[0].lower()}://{authority(proxy)}"]
 
 
 def _when(retry_after: str) -> str:

@@ -21,6 +21,19 @@ def _status(kind: str, status: str, cause: str, fix: Fix, needs: str = "") -> Ru
 
 
 NETWORK = (
+    _failed(
+        "proxy",
+        "Proxy Server could not connect",
+        "The proxy cannot reach {address}",
+        _PROXY_FIX._replace(advice="Check that the server runs, and at this address as the proxy sees it."),
+    ),
+    _failed(
+        "proxy",
+        "ReadTimeout|Malformed reply",
+        "The proxy does not answer as a SOCKS5 proxy",
+        _PROXY_FIX._replace(advice="Check its port. The address of an HTTP proxy begins with `http://`."),
+        needs="^Through the proxy socks",
+    ),
     _failed("proxy", "ProxyError", "The proxy did not connect to {address}", _PROXY_FIX),
     _failed(
         "proxy",

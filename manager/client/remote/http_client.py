@@ -17,10 +17,10 @@ def new_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
     options.setdefault("timeout", TIMEOUT_SECONDS)
     try:
         client = httpx2.AsyncClient(verify=_trust(launch), **options)
-    except (ImportError, ValueError, httpx2.InvalidURL):  # their text may hold the proxy's password
+    except (ValueError, httpx2.InvalidURL):  # their text may hold the proxy's password
         raise DeckError(
             "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY cannot be used. "
-            "A proxy's address must begin with http:// or https://."
+            "A proxy's address must begin with http://, https://, socks5:// or socks5h://."
         ) from None
     client.headers["User-Agent"] = f"mcp-deck/{__version__}"
     return client

@@ -14,7 +14,7 @@ from manager.base.errors import DeckError, ServerError
 from manager.base.tasks import spawn
 from manager.client.remote.failures import Answered, HttpFailure, NetworkFailure
 from manager.client.remote.link import RemoteLink
-from manager.client.remote.losses import BACK_OFF_SECONDS, NoEndpoint, SessionExpired, StreamCut
+from manager.client.remote.losses import BACK_OFF_SECONDS, NoEndpoint, SessionExpired, StreamCut, may_pass
 from manager.client.replies import BrokenReply, NoReply, RequestRefused, ServerInfo, member, members
 from manager.client.router import Progress
 from manager.client.sdk_session import SdkSession
@@ -41,6 +41,7 @@ class Keeper:
         self._stateless = False
         self._doubted = asyncio.Event()
         self._renewing: asyncio.Task[DeckError | None] | None = None
+        self._sounding: asyncio.Task[None] | None = None
 
     async def negotiate(self, era: str) -> ServerInfo:
         link = self._link
@@ -91,6 +92,7 @@ class Keeper:
     async def keep(self) -> None:
         """Lasts as long as the connection."""
         relapses, recovered = 0, 0.0
+        watching = spawn(self._link.lookout.watch(self.check, self._sound))
         try:
             with suppress(NoReply):
                 while True:
@@ -101,8 +103,8 @@ class Keeper:
         except ServerError as error:
             self._link.give_up(error)
         finally:
-            if self._renewing:
-                self._renewing.cancel()
+            for task in filter(None, (watching, self._sounding, self._renewing)):
+                task.cancel()
 
     async def _find_era(self) -> ServerInfo:
         try:
@@ -131,9 +133,25 @@ class Keeper:
         return await self._session.discover()  # it names our revision, as one in mid-upgrade may
 
     def _doubt(self, error: DeckError) -> None:
-        # One 503 to a call says nothing of the connection.
         if self._link.is_lost or isinstance(error, NetworkFailure | StreamCut):
             self.check()
+        elif may_pass(error):  # one 503 may be about that call alone
+            self._sound()
+
+    def _sound(self) -> None:
+        """Pings, with no change of state unless the server is out of reach."""
+
+        async def ping() -> None:
+            try:
+                await self._reach()
+            except NoReply:
+                pass
+            except DeckError as error:
+                if may_pass(error):
+                    self.check()
+
+        if not self._doubted.is_set() and (not self._sounding or self._sounding.done()):
+            self._sounding = spawn(ping())
 
     async def _recover(self, first_pause: float) -> None:
         pauses = (first_pause, *BACK_OFF_SECONDS[1:])

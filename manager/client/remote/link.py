@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from manager.client.remote.channel import Channel
     from manager.client.remote.headers import Mirror
+    from manager.client.remote.lookout import Lookout
     from manager.client.remote.wire import Wire
 
 AuthFor = Callable[[Launch], "Auth | None"]
@@ -59,6 +60,10 @@ class RemoteLink(Link):
     @property
     def is_lost(self) -> bool:
         return self._channel is None or self._channel.is_lost
+
+    @property
+    def lookout(self) -> "Lookout":
+        return self._wire.lookout
 
     @property
     def _stateless(self) -> bool:

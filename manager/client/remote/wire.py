@@ -19,6 +19,7 @@ from manager.client.remote.events import EventStream, JsonBody
 from manager.client.remote.failures import NetworkFailure, NotMcp
 from manager.client.remote.headers import own_headers
 from manager.client.remote.http_client import TIMEOUT_SECONDS, new_client
+from manager.client.remote.lookout import Lookout
 from manager.client.remote.recording import describe, record_exchange
 from manager.client.router import Router
 from manager.traffic.message import Line, Message
@@ -69,6 +70,7 @@ class Wire:
             headers={"Accept-Encoding": "identity"},
             event_hooks={"request": [self._sending]},
         )
+        self.lookout = Lookout(self.client, self.url)
 
     async def send(
         self, asked: httpx2.Request, line: bytes | None = None, headers: Mapping[str, str] | None = None
@@ -78,14 +80,15 @@ class Wire:
         merged.update({name: value for name, value in asked.headers.items() if _is_protocol(name)})
         merged.update(headers or {})
         extensions = {name: value for name, value in asked.extensions.items() if name in _FOR_SIGN_IN}
-        extensions |= {_ON_SEND: [] if line is None else [line], "trace": _keep_alive}
+        extensions |= {_ON_SEND: [] if line is None else [line], "trace": _connecting}
         request = self.client.build_request(
             asked.method, asked.url, content=line, headers=merged, extensions=extensions
         )
         began, redirects = time.perf_counter(), 0
         while True:
             try:
-                reply = Reply(await self.client.send(request, stream=True), began)
+                with self.lookout.exchange():
+                    reply = Reply(await self.client.send(request, stream=True), began)
             except _NETWORK_ERRORS as error:
                 raise self._broken(request, None, error) from None
             onward = reply.response.next_request
@@ -112,11 +115,12 @@ class Wire:
             return take(messages)
 
         try:
-            async with asyncio.timeout(None) as linger, _chunks(response) as chunks:
-                async for chunk in chunks:
-                    if pass_on(body.feed(chunk)) and linger.when() is None:
-                        linger.reschedule(asyncio.get_running_loop().time() + LINGER_SECONDS)
-                    await caught_up(self._recorder)
+            with self.lookout.exchange():
+                async with asyncio.timeout(None) as linger, _chunks(response) as chunks:
+                    async for chunk in chunks:
+                        if pass_on(body.feed(chunk)) and linger.when() is None:
+                            linger.reschedule(asyncio.get_running_loop().time() + LINGER_SECONDS)
+                        await caught_up(self._recorder)
             pass_on(body.finish())
         except _NETWORK_ERRORS as error:
             if linger.when() is None:
@@ -207,9 +211,11 @@ def _chunks(response: httpx2.Response) -> aclosing[AsyncGenerator[bytes]]:
     return aclosing(response.aiter_bytes())
 
 
-async def _keep_alive(step: str, info: dict[str, Any]) -> None:
-    """A call has no time limit, so the system must notice a machine that has gone without a word."""
-    if step.endswith("connect_tcp.complete"):
+async def _connecting(step: str, info: dict[str, Any]) -> None:
+    """A call has no time limit, but a silent proxy or a machine that has gone must not hold it for ever."""
+    if step.endswith("setup_socks5_connection.started"):
+        info["timeouts"] = {"read": TIMEOUT_SECONDS}
+    elif step.endswith("connect_tcp.complete"):
         with suppress(OSError):
             connection = info["return_value"].get_extra_info("socket")
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
