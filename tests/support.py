@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -42,6 +44,18 @@ def write_config(path, **servers):
 def recorded(*args):
     """The stored traffic, as the `traffic` command gives it."""
     return [json.loads(line) for line in run_deck("traffic", "--json", *args).stdout.split("\n")[:-1]]
+
+
+def files_holding(folder, text):
+    """Every file below the folder that holds the text. The app may be replacing files meanwhile."""
+    assert Path(folder).is_dir()
+    found = []
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            with suppress(FileNotFoundError):
+                if text.encode() in path.read_bytes():
+                    found.append(path)
+    return found
 
 
 def is_gone(pid):
