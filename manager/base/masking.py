@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from typing import TYPE_CHECKING, Self
 
 from manager.base import secret_spans
-from manager.base.secret_names import is_common_value, is_fact_name, is_secret_name
+from manager.base.echoes import LOOKAHEAD, Echo, SharedSecrets, encode, mask_slices, occurrences, spellings_of
+from manager.base.secret_names import is_common_value, is_distinctive, is_fact_name, is_secret_name
 from manager.base.secret_spans import Span
-from manager.base.splice import MASK, SLICE, splice
+from manager.base.splice import MASK, SLICE
 
 if TYPE_CHECKING:
     from manager.base.launch import Launch
@@ -39,7 +39,6 @@ _PLACES = (
     (b"earer", _BEARER),
     (b"=", _CONNECTION_PASSWORD),
 )
-_LOOKAHEAD = 16 * 1024  # how far past its slice a match may run
 _SEPARATOR = rb"""(?:\\{0,7}["']|[ \t:=,\[]|\\{1,4}n){1,64}"""
 
 
@@ -98,8 +97,9 @@ class Masker:
         self._secrets: dict[str, str] = {}
         self._seen: set[tuple[str, str]] = set()
         # Entries are replaced whole, never changed, and readers copy the dict in one call.
-        self._anywhere: dict[bytes, frozenset[bytes]] = {}  # what all spellings hold -> the spellings
+        self._anywhere: dict[str, Echo] = {}
         self._under_name: dict[bytes, tuple[bytes, ...]] = {}  # name -> spellings, longest first
+        self._shared = SharedSecrets()
 
     @classmethod
     def for_launch(cls, launch: "Launch") -> Self:
@@ -120,6 +120,12 @@ class Masker:
     def secrets(self) -> Mapping[str, str]:
         """The latest value of each name."""
         return self._secrets.copy()
+
+    def share(self, shared: SharedSecrets) -> None:
+        """From now on it masks those too, and adds to them each of its own that is distinctive."""
+        self._shared = shared
+        for value, echo in self._anywhere.copy().items():
+            self._offer(value, echo)
 
     def add(self, name: str, value: str) -> None:
         """Takes the value as a secret, whatever its name."""
@@ -151,42 +157,40 @@ class Masker:
                 self.add(name, str(item))
 
     def mask(self, text: str) -> str:
-        data = _encode(text)
+        data = encode(text)
         masked = self.mask_bytes(data)
         return text if masked is data else masked.decode(errors="surrogatepass")
 
     def mask_bytes(self, data: bytes) -> bytes:
         """Keeps the number of lines, and keeps JSON valid. Returns `data` itself if it holds no secret."""
-        anywhere, under_name = self._anywhere.copy(), self._under_name.copy()
+        anywhere, under_name = self._shared.copy() | self._anywhere.copy(), self._under_name.copy()
         slices = []
         for start in range(0, len(data), SLICE):
             end = start + SLICE
             spans = [*_placed(data, start, end)]
-            for core, spellings in anywhere.items():
-                spans += _echoed(data, start, end, core, spellings)
+            for echo in anywhere.values():
+                spans += echo.spans(data, start, end)
             for name, values in under_name.items():
                 spans += _named(data, start, end, name, values)
-            if spans:
-                slices.append(sorted(spans))
-        if not slices:
-            return data
-        import heapq
-
-        return splice(data, heapq.merge(*slices))
+            slices.append(spans)
+        return mask_slices(data, slices)
 
     def _add_spans(self, text: str, spans: list[Span]) -> None:
         for name, start, end in spans:
             self.add(name, text[start:end])
 
     def _watch_for(self, name: str, value: str) -> None:
-        spellings = _spellings(value)
         if is_common_value(value):
-            for key in filter(None, _spellings(name)):
-                known = spellings.union(self._under_name.get(key, ()))
+            for key in filter(None, spellings_of(name)):
+                known = spellings_of(value).union(self._under_name.get(key, ()))
                 self._under_name[key] = tuple(sorted(known, key=len, reverse=True))
         else:
-            core = max(re.findall(rb"[A-Za-z0-9_.-]*", _encode(value[:200])), key=len)
-            self._anywhere[core] = spellings.union(self._anywhere.get(core, ()))
+            self._anywhere[value] = echo = Echo.of(value)
+            self._offer(value, echo)
+
+    def _offer(self, value: str, echo: Echo) -> None:
+        if is_distinctive(value):
+            self._shared.add(value, echo)
 
 
 def _parts(name: str, value: str) -> Iterator[tuple[str, str]]:
@@ -202,74 +206,24 @@ def _parts(name: str, value: str) -> Iterator[tuple[str, str]]:
         yield from re.findall(r"(?<![^\s;])([^\s;=]++)=([^;]+)", bare)
 
 
-def _spellings(value: str) -> frozenset[bytes]:
-    """As it is, percent-encoded, and as the usual JSON writers escape it, once and twice."""
-    if re.fullmatch(r"[A-Za-z0-9_.-]*", value):
-        return frozenset([value.encode()])
-    from urllib.parse import quote, quote_plus
-
-    raw = _encode(value)
-    encoded = {quote(raw, safe) for safe in ("", "/", "!'()*")} | {quote_plus(raw)}
-    encoded |= {re.sub("%..", lambda code: code[0].lower(), text) for text in encoded}
-    once = _json_escapes(value)
-    twice = {again for text in once for again in _json_escapes(text)}
-    return frozenset(_encode(text) for text in {value, *encoded, *once, *twice} if "\n" not in text)
-
-
-def _json_escapes(text: str) -> set[str]:
-    import json
-
-    found = set()
-    for ascii_only, slash in product((True, False), ("/", "\\/")):
-        found.add(json.dumps(text, ensure_ascii=ascii_only)[1:-1].replace("/", slash))
-    go = re.sub("[<>&]", lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(text, ensure_ascii=False)[1:-1])
-    dotnet = re.sub(r"""\\u....|\\.|[<>&'+`]""", _dotnet_escape, json.dumps(text)[1:-1])
-    return found | {go, dotnet}
-
-
-def _dotnet_escape(match: re.Match[str]) -> str:
-    text = match[0]
-    if text.startswith("\\u"):
-        return "\\u" + text[2:].upper()
-    return f"\\u{ord(text[-1]):04X}" if len(text) == 1 or text == '\\"' else text
-
-
-def _encode(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
-
-
-def _occurrences(data: bytes, start: int, end: int, needle: bytes) -> Iterator[tuple[int, int]]:
-    """Those that begin before `end`."""
-    while (start := data.find(needle, start, end + len(needle) - 1)) >= 0:
-        yield start, (start := start + len(needle))
-
-
-def _echoed(
-    data: bytes, start: int, end: int, core: bytes, spellings: frozenset[bytes]
-) -> Iterator[tuple[int, int]]:
-    if len(spellings) == 1 or data.find(core, start, end + _LOOKAHEAD) >= 0:
-        for spelling in spellings:
-            yield from _occurrences(data, start, end, spelling)
-
-
 def _named(
     data: bytes, start: int, end: int, name: bytes, values: tuple[bytes, ...]
 ) -> Iterator[tuple[int, int]]:
-    names = [*_occurrences(data, start, end, name)]
+    names = [*occurrences(data, start, end, name)]
     if not names:
         return
     pattern = re.compile(rb"%s?(%s)(?!\w|\.\d)" % (_SEPARATOR, b"|".join(map(re.escape, values))))
     at = 0
     for _, after_name in names:
         at = max(at, after_name)
-        while match := pattern.match(data, at, end + _LOOKAHEAD):  # a list has several
+        while match := pattern.match(data, at, end + LOOKAHEAD):  # a list has several
             yield match.span(1)
             at = match.end()
 
 
 def _placed(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
     for sign, pattern in _PLACES:
-        if data.find(sign, start, end + _LOOKAHEAD) >= 0:
-            for match in re.compile(pattern).finditer(data, start, end + _LOOKAHEAD):
+        if data.find(sign, start, end + LOOKAHEAD) >= 0:
+            for match in re.compile(pattern).finditer(data, start, end + LOOKAHEAD):
                 if match.start() < end:
                     yield match.span("secret")

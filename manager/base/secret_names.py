@@ -81,6 +81,12 @@ def is_common_value(value: str) -> bool:
     return not random and bool(re.fullmatch(r"(?:~|\.\.?|[A-Za-z]:)?[/\\][\w .@~/\\-]*", value))
 
 
+def is_distinctive(value: str) -> bool:
+    """Whether it is the secret wherever it stands, even in another server's lines or in earlier ones."""
+    has_both = any(map(str.isalpha, value[:16])) and any(map(str.isdigit, value[:16]))
+    return len(value) >= (8 if has_both else 16)
+
+
 def _parts(name: str) -> list[str]:
     return [part.lower() for part in re.findall(r"S3|s3|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name[-200:])]
 

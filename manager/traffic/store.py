@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from manager.base.echoes import Echoes, SharedSecrets
 from manager.base.errors import DeckError
 from manager.base.events import Event
 from manager.base.folders import data_folder
@@ -14,6 +15,7 @@ from manager.traffic.capture import Run
 from manager.traffic.database import Database
 from manager.traffic.recorder import Recorder
 from manager.traffic.records import Entry
+from manager.traffic.remasker import Remasker
 from manager.traffic.writer import Writer
 
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ class TrafficStore:
         self.committed: Event[[]] = Event()  # emitted on the thread that made the change
         self._database = Database(self.path, on_disk)
         self._writer = Writer(self._database, max_bytes, self.committing.emit, self.committed.emit)
+        self.secrets = SharedSecrets()  # of all that it records
+        self._remasker = Remasker(self._database, self._writer, self.secrets, self.committed.emit)
 
     @property
     def fault(self) -> str | None:
@@ -70,7 +74,8 @@ class TrafficStore:
             self._writer.settle()
 
     def recorder(self, server_key: str, server_name: str, masker: Masker, *, tap: bool = False) -> Recorder:
-        """For one run of a server."""
+        """For one run of a server. Its secrets are also masked in other runs, and in what is stored."""
+        masker.share(self.secrets)
         return Recorder(self._writer, Run(server_key, server_name, masker, time.time(), tap))
 
     def reader(self) -> "Reader":
@@ -90,7 +95,9 @@ class TrafficStore:
 
     def add_problems(self, rows: Iterable[tuple[int, str, str, str]]) -> None:
         """Each is (record id, kind, sentence, fix). Repeats, and those of dropped records, are ignored."""
-        upkeep.add_problems(self._database, rows)
+        # A record may have been masked since it was read.
+        mask = Echoes(self.secrets.copy().values()).mask
+        upkeep.add_problems(self._database, [(at, kind, mask(said), fix) for at, kind, said, fix in rows])
         self.committed.emit()
 
     def mark_analysed(self, run: int, through: int) -> None:
@@ -119,4 +126,5 @@ class TrafficStore:
     def close(self) -> None:
         """Commits what was recorded and ends its runs. Later records are ignored."""
         self._writer.close()
+        self._remasker.close()
         self._database.close()

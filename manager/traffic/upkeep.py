@@ -75,8 +75,8 @@ def _drop_runs(connection: sqlite3.Connection, through: int) -> None:
 def clear(database: Database) -> None:
     for in_memory in database.places:
         # Freed pages and the log still hold the bytes until the file is rebuilt and the log is cut.
-        steps = (_in_transaction(_keep_only_pins), lambda connection: connection.execute("VACUUM"), _cut_log)
-        _perform(database, in_memory, steps)
+        steps = (_in_transaction(_keep_only_pins), lambda connection: connection.execute("VACUUM"), cut_log)
+        perform(database, in_memory, steps)
 
 
 def _keep_only_pins(connection: sqlite3.Connection) -> None:
@@ -101,7 +101,7 @@ class _LogInUse(sqlite3.OperationalError):
     sqlite_errorcode = sqlite3.SQLITE_BUSY
 
 
-def _cut_log(connection: sqlite3.Connection) -> None:
+def cut_log(connection: sqlite3.Connection) -> None:
     connection.execute("PRAGMA busy_timeout = 200")  # it holds writers off while it waits for readers
     if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         raise _LogInUse
@@ -126,7 +126,7 @@ def add_problems(database: Database, rows: Iterable[tuple[int, str, str, str]]) 
 
 def mark_analysed(database: Database, run: int, through: int) -> None:
     sql = "UPDATE runs SET analysed = max(analysed, ?) WHERE id = ?"
-    _perform(database, database.is_in_memory, [lambda connection: connection.execute(sql, (through, run))])
+    perform(database, database.is_in_memory, [lambda connection: connection.execute(sql, (through, run))])
 
 
 def _mark(database: Database, sql: str, items: Sequence[object]) -> None:
@@ -135,7 +135,7 @@ def _mark(database: Database, sql: str, items: Sequence[object]) -> None:
             connection.execute("UPDATE state SET marks = marks + 1")
 
     if items:
-        _perform(database, database.is_in_memory, [_in_transaction(change)])
+        perform(database, database.is_in_memory, [_in_transaction(change)])
 
 
 def _in_transaction(step: Step) -> Step:
@@ -147,7 +147,7 @@ def _in_transaction(step: Step) -> Step:
     return whole
 
 
-def _perform(database: Database, in_memory: bool, steps: Iterable[Step]) -> None:
+def perform(database: Database, in_memory: bool, steps: Iterable[Step]) -> None:
     for step in steps:
         deadline = time.monotonic() + WAIT_SECONDS
         while True:

@@ -96,7 +96,9 @@ class HistoryFile:
         began = time.monotonic()
         while on_disk and not self._failure:
             try:
-                self._disk = self._disk or FORMAT.connect(self.path, BUSY_SECONDS)
+                if not self._disk:
+                    self._disk = FORMAT.connect(self.path, BUSY_SECONDS)
+                    self._disk.execute("PRAGMA secure_delete = ON")  # in freed pages too
                 with self._disk:
                     result = job(self._disk)
             except FAILURES as error:

@@ -28,6 +28,7 @@ from manager.workspace.history.masks import Arguments, masking_for
 from manager.workspace.history.tables import PIECE_BYTES, Entry, Extent, Scope, Status
 
 if TYPE_CHECKING:
+    from manager.workspace.history.remasking import Remasker
     from manager.workspace.server import Server
 
 FILE_NAME = "history.sqlite"
@@ -70,6 +71,7 @@ class History:
         self.max_bytes = max_bytes
         self.changed: Event[[]] = Event()  # by this process; a read begun after it sees the change
         self.cleared: Event[[Scope | None]] = Event()
+        self._remasker: Remasker | None = None
 
     @property
     def fault(self) -> str | None:
@@ -90,6 +92,12 @@ class History:
         scope = Scope(server.key, call.params["name"])
         begun = _Begun(scope, time.time(), call.params["arguments"], server.masker, masking_for(server))
         self._write(partial(_begin, begun))
+        if not self._remasker:
+            from manager.workspace.history.remasking import Remasker  # not during the launch
+
+            self._remasker = Remasker(self.file, server.context.traffic.secrets)
+        self._remasker.masking[server.key] = begun.mask
+        self._remasker.look_back()
 
         def on_change() -> None:
             if call.outcome:

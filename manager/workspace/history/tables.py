@@ -64,6 +64,11 @@ def end_call(
         _add_part(db, call, "outcome", data)
 
 
+def replace_part(db: Connection, call: int, part: Part, data: bytes) -> None:
+    db.execute("DELETE FROM pieces WHERE call = ? AND part = ?", (call, part))
+    _add_part(db, call, part, data)
+
+
 def _add_part(db: Connection, call: int, part: Part, data: bytes) -> None:
     view = memoryview(data)
     pieces = ((call, part, view[at : at + PIECE_BYTES]) for at in range(0, len(view), PIECE_BYTES))
