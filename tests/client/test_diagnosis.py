@@ -56,6 +56,55 @@ def test_a_module_is_installed_by_its_packages_name():
     assert exited(case("ModuleNotFoundError: No module named 'yaml'", "uv")).command == "uv add PyYAML"
 
 
+@pytest.mark.parametrize("launch", [["uv"], ["uvx"], ["python3"], ["server"]])
+@pytest.mark.parametrize("module", ["google", "google.cloud", "utils", "my_tools", "élan", "模块", "हिंदी"])
+def test_no_package_is_guessed_from_a_modules_name(launch, module):
+    found = exited(case(f"ModuleNotFoundError: No module named '{module}'", *launch))
+    assert (found.kind, found.command) == ("missing-python-module", "")
+    assert module in found.cause
+    assert module.partition(".")[0] not in found.advice + found.alternative
+
+
+def test_no_npm_package_is_guessed_from_an_import():
+    found = exited(case("Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'utils' imported from /a.js"))
+    assert found.command == "npm install" and "utils" not in found.advice + found.alternative
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"s.py": "", "pyproject.toml": ""}, "uv add PyYAML"),
+        ({"s.py": "# /// script\n# ///", "pyproject.toml": ""}, '"--with", "PyYAML"'),
+        ({"s.py": ""}, '"--with", "PyYAML"'),
+    ],
+)
+def test_uv_add_is_offered_only_for_a_script_of_a_project(tmp_path, files, command):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    launch = ("uv", "--directory", str(tmp_path), "run", "s.py")
+    assert exited(case("ModuleNotFoundError: No module named 'yaml'", *launch)).command == command
+
+
+def test_an_exception_is_named_and_its_whole_traceback_is_kept():
+    text = "Starting\n" * 20 + captured("exception.python")
+    found = exited(case(text))
+    assert "NameError" in found.cause and found.evidence[found.telling].startswith("NameError")
+    assert found.evidence == tuple(text.splitlines())
+
+
+def test_a_built_file_that_is_missing_asks_for_the_build():
+    found = exited(case(captured("script-missing.unbuilt"), "node", "/srv/app/esm/dist/index.js"))
+    assert "npm run build" in found.alternative
+
+
+def test_a_program_that_ends_well_but_never_serves_is_told_so():
+    assert exited(case(""), code=0).kind == "ended-at-once"
+
+
+def test_an_interpreter_with_no_script_is_told_so():
+    assert waiting.suspect(case("", "python3.12"), waited=16, quiet=16).kind == "nothing-to-run"
+
+
 @pytest.mark.parametrize(
     "text",
     [

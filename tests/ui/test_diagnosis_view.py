@@ -9,12 +9,14 @@ from tests.support import until
 
 
 async def test_a_failed_start_shows_the_telling_line_and_a_fix_to_copy(open_deck):
-    deck = await open_deck(demo={"command": sys.executable, "args": ["-c", "import no_such_module"]})
+    deck = await open_deck(demo={"command": sys.executable, "args": ["-c", "import mcp.server.fastmcp"]})
     await deck.start("demo", expect="Error")
     (telling,) = deck.widget("evidence").extraSelections()
-    assert telling.cursor.selectedText() == "ModuleNotFoundError: No module named 'no_such_module'"
+    assert telling.cursor.selectedText().startswith(
+        "ModuleNotFoundError: No module named 'mcp.server.fastmcp'"
+    )
     deck.click("copyFix")
-    assert QGuiApplication.clipboard().text().endswith(" no-such-module")
+    assert QGuiApplication.clipboard().text().endswith(' "mcp<2"')
 
 
 async def test_a_start_that_still_waits_shows_what_seems_wrong(open_deck, monkeypatch):

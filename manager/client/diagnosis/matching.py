@@ -5,7 +5,9 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from string import Formatter
 from typing import Any, NamedTuple
@@ -17,19 +19,6 @@ from manager.client.diagnosis.model import Diagnosis
 LINES_BEFORE, LINES_AFTER = 7, 2  # of evidence, around the telling line
 _READ_LENGTH = 600
 _EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)")
-# Modules whose package has another name.
-_PACKAGES = {
-    "PIL": "pillow",
-    "bs4": "beautifulsoup4",
-    "cv2": "opencv-python",
-    "dateutil": "python-dateutil",
-    "docx": "python-docx",
-    "dotenv": "python-dotenv",
-    "git": "GitPython",
-    "jwt": "PyJWT",
-    "sklearn": "scikit-learn",
-    "yaml": "PyYAML",
-}
 
 
 class Fix(NamedTuple):
@@ -90,7 +79,8 @@ def launcher(case: Case) -> str:
     if name == "uvx" or (name == "uv" and args[:1] == ("tool",)):
         return "uvx"
     if name == "uv":
-        return "uv-with" if {"--with", "--no-project", "--script"} & {*args} else "uv"
+        is_loose = {"--with", "--no-project", "--script"} & {*args} or _runs_loose_script(case)
+        return "uv-with" if is_loose else "uv"
     if case.program and re.fullmatch(r"python[\d.]*", case.program.stem.removesuffix("w")):
         try:
             settings = (case.program.parent.parent / "pyvenv.cfg").read_bytes()
@@ -98,6 +88,20 @@ def launcher(case: Case) -> str:
             return "python"
         return "uv-python" if b"\nuv = " in settings else "python"  # uv's environments have no pip
     return name
+
+
+def _runs_loose_script(case: Case) -> bool:
+    """`uv add` does nothing for a script that is in no project, or that lists its own dependencies."""
+    args, folder = case.launch.args, case.launch.cwd or Path()
+    for option, value in pairwise(args):
+        if option == "--directory":
+            folder /= value
+    script = next((folder / arg for arg in args if arg.endswith(".py")), None)
+    with suppress(OSError):
+        if script and script.is_file():
+            in_project = any((each / "pyproject.toml").exists() for each in script.absolute().parents)
+            return not in_project or b"# /// script" in script.read_bytes()
+    return False
 
 
 def quoted(word: str) -> str:
@@ -110,7 +114,7 @@ def quoted(word: str) -> str:
 
 
 class _Template(Formatter):
-    """`{x:shell}` and `{x:json}` quote; `{x:package}` is the quoted package of a Python module."""
+    """`{x:shell}` and `{x:json}` quote."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         match format_spec:
@@ -118,6 +122,4 @@ class _Template(Formatter):
                 return quoted(value)
             case "json":
                 return json.dumps(value, ensure_ascii=False)
-            case "package":
-                return quoted(_PACKAGES.get(value, value.replace("_", "-")))
         return str(value)

@@ -11,7 +11,7 @@ from manager.client.connection import ServerExited
 from manager.client.diagnosis.case import Case
 from manager.client.diagnosis.matching import first_match, quoted
 from manager.client.diagnosis.model import Diagnosis
-from manager.client.diagnosis.rules import EXITED, WAITING
+from manager.client.diagnosis.rules import BROAD, EXITED, WAITING
 from manager.config.launch_checks import LaunchFinding, launch_findings
 from manager.process.errors import FolderNotFound, NotExecutable, ProgramNotFound, SpawnError
 from manager.process.homes import installed_elsewhere
@@ -38,11 +38,31 @@ def explain(plain: Diagnosis, error: DeckError, case: Case) -> Diagnosis:
             return _from_entry(found or plain, finding)
     if found:
         return found
-    advice = "This is not a failure that MCP Deck knows. " + (
-        "Its last output is below." if case.output else "It printed nothing."
-    )
+    vague = _broadly(plain, case) or _unexplained(plain, error, case)
     faults = " ".join(f"{finding.cause} {finding.fix}" for finding in findings)
-    return replace(plain, advice=advice, alternative=faults)
+    return replace(vague, alternative=faults or vague.alternative)
+
+
+def _broadly(plain: Diagnosis, case: Case) -> Diagnosis | None:
+    """With all the output, as the rule knows too little to choose from it."""
+    if not (found := first_match(BROAD, plain, case)):
+        return None
+    from_end = case.output[::-1].index(found.evidence[found.telling or 0])
+    return replace(found, evidence=case.output, telling=len(case.output) - 1 - from_end)
+
+
+def _unexplained(plain: Diagnosis, error: ServerExited, case: Case) -> Diagnosis:
+    if error.status.code == 0:
+        return replace(
+            plain,
+            kind="ended-at-once",
+            cause="The program ended without serving MCP",
+            advice="A server runs until its input closes. Check that the entry names the right file and "
+            "arguments, and that the code reaches `run()` in Python or `connect(transport)` in JavaScript.",
+        )
+    if case.output:
+        return replace(plain, advice="This is not a failure that MCP Deck knows. Its last output is below.")
+    return replace(plain, advice="It printed nothing. Run its command in a terminal to see why it ends.")
 
 
 def _accounts_for(finding: LaunchFinding, error: ServerExited, case: Case) -> bool:

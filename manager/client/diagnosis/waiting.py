@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from manager.base.text import age
 from manager.client.diagnosis.case import Case
@@ -12,6 +13,7 @@ from manager.client.diagnosis.rules import HINTS, WAITING
 PATIENCE_SECONDS = 15
 CERTAIN_AFTER_QUIET_SECONDS = 3  # a server may serve HTTP and, a moment later, stdio too
 _DOWNLOAD = re.compile(r"(?i)download|pulling|fetching|resolving|building|will be installed|: waiting$")
+_INTERPRETER = re.compile(r"python\d*|node")  # with no script it reads code from its input
 _SUMMARY, _CAUSE = "it has not answered", "The server has not answered yet"
 
 
@@ -52,6 +54,12 @@ def _silent(case: Case) -> Diagnosis:
         return Diagnosis(
             "no answer", _SUMMARY, _CAUSE, kind="no-answer", advice=advice, alternative=other, certain=False
         )
+    if not case.launch.args and _INTERPRETER.fullmatch(Path(case.launch.command).stem):
+        cause, advice = (
+            "The entry names no script to run",
+            "Add the server's script to the entry's arguments.",
+        )
+        return Diagnosis("no answer", _SUMMARY, cause, kind="nothing-to-run", advice=advice, certain=False)
     printed = "" if case.output else "It has printed nothing. "
     return Diagnosis(
         "no answer",
