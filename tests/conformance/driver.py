@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 from manager.base.errors import DeckError
 from manager.client.questions import ALL_KINDS, Answer, FormQuestion
+from manager.client.remote.sign_in.preset import Preset
 from manager.schema.validation import find_problems
 from manager.workspace.call import Answered
 from manager.workspace.context import Context
@@ -130,7 +131,9 @@ async def drive(folder, url, scenario, given):
     workspace = Workspace(Context(folder, Agreeable()), [config])
     try:
         await workspace.load()
-        await use(workspace.find("mock"), scenario, given)
+        server = workspace.find("mock")
+        server.preset = Preset(assertion=given.get("valid_jwt", ""))
+        await use(server, scenario, given)
     finally:
         await workspace.close()
 

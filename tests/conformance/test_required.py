@@ -19,3 +19,8 @@ def test_required_scenarios_pass(shared, package_tools, revision, count):
         print(verdict.output)
     assert [verdict.scenario for verdict in failed] == []
     assert len(verdicts) == count
+
+
+def test_workload_identity_passes_though_it_is_optional(shared, package_tools):
+    verdict = Suite(shared).run("2026-07-28", "auth/wif-jwt-bearer")
+    assert verdict.passed, verdict.output

@@ -110,6 +110,8 @@ class Handler(BaseHTTPRequestHandler):
             proof = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
             asked = server.codes.pop(form["code"])
             asked = asked if asked["code_challenge"] == proof.decode().rstrip("=") else None
+        elif form["grant_type"].endswith(":jwt-bearer") and form["assertion"] not in server.secrets:
+            asked = None
         if asked is None or form["resource"] != server.url:
             return self.reply(400, {"error": "invalid_grant"})
         scopes = set(asked.get("scope", "").split()) - server.withheld

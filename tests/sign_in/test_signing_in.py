@@ -262,6 +262,19 @@ async def test_client_credentials_need_no_person(open_server, guarded, person, w
     assert (guarded.grants, person.pages) == (["client_credentials"] * 2, [])
 
 
+@pytest.mark.parametrize("is_known", [True, False])
+async def test_an_assertion_is_traded_for_a_token_and_kept_off_record(open_server, guarded, person, is_known):
+    assertion = guarded.new_secret() if is_known else "an-expired-assertion"
+    guarded.clients["robot"] = "robot-secret"
+    server = await open_server(oauth={"clientId": "robot", "clientSecret": "robot-secret"})
+    server.preset = Preset(assertion=f"{assertion}\n")
+    await server.start()
+    assert isinstance(server.state, Running if is_known else Failed)
+    assert (guarded.grants, person.pages) == (["urn:ietf:params:oauth:grant-type:jwt-bearer"], [])
+    await asyncio.to_thread(server.context.traffic.flush)
+    assert assertion not in str(recorded())
+
+
 async def test_saved_settings_stay_with_their_url(open_server, guarded):
     server, preset = await open_server(), Preset(client_id="deck", client_secret="the-real-secret")
     presets.save(server.definition, server.context.settings, preset)

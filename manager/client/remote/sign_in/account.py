@@ -29,7 +29,7 @@ from manager.base.masking import Masker
 from manager.client.remote.sign_in.errors import SignInCalledOff, SignInFailed, SignInNeeded
 from manager.client.remote.sign_in.exchanges import Exchanges
 from manager.client.remote.sign_in.explaining import explain, why_needed
-from manager.client.remote.sign_in.preset import CLIENT_CREDENTIALS, SECRET_FIELDS, SignInLaunch
+from manager.client.remote.sign_in.preset import SECRET_FIELDS, SignInLaunch
 from manager.client.remote.sign_in.settings import settings_for
 from manager.client.remote.sign_in.store import Store
 from manager.client.remote.sign_in.vault import Vault
@@ -102,7 +102,7 @@ class Account(httpx2.Auth):
         self, request: httpx2.Request
     ) -> AsyncGenerator[httpx2.Request, httpx2.Response]:
         with self._explained():
-            await self._bind(discover=self._preset.grant == CLIENT_CREDENTIALS)
+            await self._bind(discover=self._preset.is_unattended)
             async with aclosing(self._user.async_auth_flow(request)) as flow:
                 request = await anext(flow)
                 while True:
@@ -117,7 +117,7 @@ class Account(httpx2.Auth):
     async def sign_in(self) -> None:
         with self._explained():
             await self._bind(discover=True)
-            if self._preset.grant == CLIENT_CREDENTIALS:
+            if self._preset.is_unattended:
                 await self._user.refresh()
             else:
                 await self._authorize(_challenges.get(self._url))

@@ -16,7 +16,7 @@ from manager.traffic.recorder import Recorder
 
 MOST_BODY_BYTES = 256 * 1024  # the SDK reads no more
 _TOKENS = {"access_token", "refresh_token", "id_token", "registration_access_token", "token"}
-_SECRETS = {*_TOKENS, "code", "code_verifier", "client_secret", "client_assertion"}
+_SECRETS = {*_TOKENS, "code", "code_verifier", "client_secret", "client_assertion", "assertion"}
 
 
 def hide_secrets(masker: Masker, document: object) -> None:

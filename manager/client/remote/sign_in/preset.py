@@ -6,7 +6,7 @@ from manager.base.launch import Launch
 
 BROWSER = "authorization_code"
 CLIENT_CREDENTIALS = "client_credentials"
-SECRET_FIELDS = ("client_secret", "private_key")
+SECRET_FIELDS = ("client_secret", "private_key", "assertion")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +15,7 @@ class Preset:
     client_secret: str = field(default="", repr=False)
     private_key: str = field(default="", repr=False)  # PEM, for private_key_jwt
     algorithm: str = ""  # that signs with the key; by default its usual one
+    assertion: str = field(default="", repr=False)  # a JWT to trade for a token, whatever `grant` says
     scope: str = ""  # separated by spaces
     metadata_url: str = ""  # of a client ID metadata document
     redirect_uri: str = ""
@@ -26,8 +27,14 @@ class Preset:
         return {name: value for name, value in vars(self).items() if value}
 
     @property
+    def is_unattended(self) -> bool:
+        return bool(self.assertion) or self.grant == CLIENT_CREDENTIALS
+
+    @property
     def fault(self) -> str:
         has_proof = self.client_secret or self.private_key
+        if self.assertion:
+            return "" if self.client_id else "An assertion needs its client ID."
         if self.grant not in ("", BROWSER, CLIENT_CREDENTIALS):
             return f'The grant must be {BROWSER} or {CLIENT_CREDENTIALS}, not "{self.grant}".'
         if has_proof and not self.client_id:
@@ -39,8 +46,8 @@ class Preset:
     def over(self, other: "Preset") -> "Preset":
         """One client's secret never goes with another's ID, nor to an issuer that was named apart from it."""
         if self.client_id and other.client_id and self.client_id != other.client_id:
-            other = replace(other, client_secret="", private_key="")
-        if self.client_secret or self.private_key:
+            other = replace(other, client_secret="", private_key="", assertion="")
+        if self.client_secret or self.private_key or self.assertion:
             other = replace(other, issuer="")
         return replace(other, **self.given)
 

@@ -3,10 +3,17 @@
 import secrets
 import time
 
-from mcp.client.oauth import AssertionProvider, RegisteredClient, ServerSettings, client_credentials
+from mcp.client.oauth import (
+    AssertionProvider,
+    Grant,
+    RegisteredClient,
+    ServerSettings,
+    client_credentials,
+    jwt_bearer,
+)
 
 from manager.base.errors import DeckError
-from manager.client.remote.sign_in.preset import CLIENT_CREDENTIALS, Preset
+from manager.client.remote.sign_in.preset import Preset
 
 # A client that was registered by hand needs an address that can be typed in beforehand. Port 0 is a free one.
 FIXED_REDIRECT = "http://127.0.0.1:0/callback"
@@ -25,15 +32,22 @@ def settings_for(preset: Preset, issuer: str) -> ServerSettings:
             client_secret=preset.client_secret or None,
             assertion_provider=_signer(preset) if preset.private_key else None,
         )
-    unattended = client is not None and preset.grant == CLIENT_CREDENTIALS
+    unattended = client is not None and preset.is_unattended
     return ServerSettings(
         client=client,
         issuer=preset.issuer or None,
-        grant=client_credentials if unattended else None,
+        grant=_grant(preset) if unattended else None,
         scopes=preset.scope.split() if preset.scope or unattended else None,
         redirect_uri=preset.redirect_uri or (FIXED_REDIRECT if preset.client_id else None),
         allow_fixed_redirect_uri=bool(preset.redirect_uri or preset.client_id or preset.metadata_url),
     )
+
+
+def _grant(preset: Preset) -> Grant:
+    async def assertion(_: object) -> str:
+        return preset.assertion.strip()
+
+    return jwt_bearer(assertion) if preset.assertion else client_credentials
 
 
 def _signer(preset: Preset) -> AssertionProvider:
