@@ -24,6 +24,7 @@ _BEARER = (
     rb"earer(?<=[Bb]earer)(?: {1,8}|%20)"
     rb"(?!(?i:auth[a-z]*|tokens?|schemes?|prefix|headers?|credentials?|[a-z]{1,5})"  # prose
     rb"\.?(?![\w.~+/=|%-]|\\++(?:/|u00[23])))"
+    rb"(?!(?<=[a-z] bearer )[a-z]{1,15}+[ ,.])"
     rb'(?![a-z_]{1,40}=\\*")'  # a challenge, such as realm="x"
     rb"(?P<secret>(?:[\w.~+/=|%-]++|\\++/|\\++u00(?:2[bB]|3[dD]))++)"
 )
@@ -31,6 +32,7 @@ _CONNECTION_PASSWORD = (
     rb"(?i)=(?:(?P<listed>(?<=;password=)|(?<=; password=)|(?<=;pwd=)|(?<=; pwd=))"
     rb"|(?<=password=)|(?<=passwd=))"
     rb"""(?P<quote>\\{0,7}"(?![,:\]}])|['{])?(?!=)"""
+    rb"(?!(?:(?:[a-z_]{1,40}\.){0,4}password|none|null)[,)])"  # code
     rb"""(?P<secret>(?:(?(quote)[^"'}\r\n\\]|(?(listed)[^;"\r\n\\]|[^\s;&"'\\]))|\\++[^"nr\s])++)"""
 )
 # Secrets that their place gives away, each after a quick test that rules most text out.
@@ -39,6 +41,9 @@ _PLACES = (
     (b"earer", _BEARER),
     (b"=", _CONNECTION_PASSWORD),
 )
+_SIGNS = re.compile("[=@]|earer")  # one of these is in any text that has such a place
+_LONGEST_SETTING = 4000
+_SHORTEST_KEY = 20
 _SEPARATOR = rb"""(?:\\{0,7}["']|[ \t:=,\[]|\\{1,4}n){1,64}"""
 
 
@@ -111,7 +116,7 @@ class Masker:
         for arg, spans in zip(launch.args, secret_spans.in_args(launch.args), strict=True):
             masker._add_spans(arg, spans)
         for text in (launch.command, launch.url):
-            masker._add_spans(text, secret_spans.in_text(text))
+            masker.learn_text(text)
         for name, value in launch.secrets.items():
             masker.add(name, value)
         return masker
@@ -140,7 +145,7 @@ class Masker:
         self._seen.add((name, value))
 
     def learn(self, value: object) -> None:
-        """Adds the values under secret names in decoded tool arguments."""
+        """Adds the values under secret names in decoded tool arguments, and the secrets inside others."""
         pending: list[tuple[str, object, bool]] = [("", value, False)]
         while pending:
             name, item, secret = pending.pop()
@@ -155,6 +160,12 @@ class Masker:
                 pending += [(name, member, secret) for member in item]
             elif secret and item is not None and not isinstance(item, bool):
                 self.add(name, str(item))
+            elif isinstance(item, str) and len(item) <= _LONGEST_SETTING and _SIGNS.search(item):
+                self._learn_within(item)
+
+    def learn_text(self, text: str) -> None:
+        """Adds the secrets in text that is laid out as a setting, a command line or JSON."""
+        self._add_spans(text, secret_spans.in_text(text))
 
     def mask(self, text: str) -> str:
         data = encode(text)
@@ -174,6 +185,19 @@ class Masker:
                 spans += _named(data, start, end, name, values)
             slices.append(spans)
         return mask_slices(data, slices)
+
+    def _learn_within(self, text: str) -> None:
+        """It may be prose or code, where what stands in a secret's place is often a plain word."""
+        if re.fullmatch(r"[\w+.-]+://\S+", text):
+            for name, start, end in secret_spans.in_text(text):
+                if is_secret_name(name) or end - start >= _SHORTEST_KEY:  # ?key= may name a ticket
+                    self.add(name, text[start:end])
+            return
+        data = encode(text)
+        for start, end in _placed(data, 0, len(data)):
+            found = data[start:end].decode(errors="replace")
+            if is_distinctive(found) and not re.search(r"[(\[{$]|^[A-Za-z_.]+[,)]*$", found):
+                self.add("secret", found)
 
     def _add_spans(self, text: str, spans: list[Span]) -> None:
         for name, start, end in spans:

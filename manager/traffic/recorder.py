@@ -1,17 +1,14 @@
 """Records one run of a server, and finds the messages in its pipes. Used from one thread."""
 
-import contextlib
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any
-
-import msgspec
 
 from manager.base.errors import ServerError
 from manager.base.limits import MAX_MESSAGE_BYTES
 from manager.base.text import count, size
 from manager.traffic.capture import Capture, Run, ending
+from manager.traffic.learning import learn_from
 from manager.traffic.lines import LineSplitter
 from manager.traffic.message import Line, MalformedAnswer, Message, parse, parse_clean, refuse_unversioned
 from manager.traffic.records import EVENT, FROM_SERVER, NO_DIRECTION, STDERR, STDOUT, TO_SERVER
@@ -25,10 +22,6 @@ _KEPT_BYTES = 32_000  # far more than is shown, so that no secret is cut before 
 
 class MessageTooLarge(ServerError):
     """The rest of that line is skipped; later lines are read as usual."""
-
-
-class _Params(msgspec.Struct):
-    arguments: Any = None
 
 
 class Recorder:
@@ -126,7 +119,8 @@ class Recorder:
         else:
             lines, by_line, messages = self._sort_out(lines, direction)
         if direction == TO_SERVER:
-            self._learn_secrets(messages)
+            for line, message in zip(lines, by_line, strict=True):
+                learn_from(self._run.masker, line, message)
         self._writer.put(Capture(self._run, now, STDOUT, direction, lines, by_line, extra=extra))
         return messages
 
@@ -158,13 +152,6 @@ class Recorder:
                 if direction == FROM_SERVER and line[:100].strip():
                     self._noise[NOISE_LINES - 1 :] = [line[:_KEPT_BYTES]]
         return texts, by_line, messages
-
-    def _learn_secrets(self, messages: list[Message]) -> None:
-        for message in messages:
-            if message.params:
-                with contextlib.suppress(msgspec.DecodeError, RecursionError):
-                    if arguments := msgspec.json.decode(message.params, type=_Params).arguments:
-                        self._run.masker.learn(arguments)
 
     def _note_too_long(self, pipe: str) -> None:
         self.event("refused", f"a line on {pipe} over {size(self._limit)}", error=True)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from manager.base.errors import DeckError
+from manager.base.masking import is_secret_name
 from manager.client.replies import member, members
 from manager.workspace.offered import Offered
 
@@ -43,6 +44,8 @@ class Fillable(Offered):
 
     async def complete(self, server: "Server", name: str, text: str, values: dict[str, Any]) -> list[str]:
         """Empty if the server offers none. A failure must not interrupt typing: the traffic has it."""
+        if is_secret_name(name):  # each keystroke would record another part of it
+            return []
         params: dict[str, Any] = {"ref": self.reference, "argument": {"name": name, "value": text}}
         others = {key: value for key, value in values.items() if key != name and isinstance(value, str)}
         if others := {key: value for key, value in others.items() if value}:
