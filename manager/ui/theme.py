@@ -81,6 +81,8 @@ def apply(app: QApplication, *, dark: bool) -> None:
     for name, roles in _PALETTE.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], color(name))
-    app.setPalette(palette)
     sheet = Template((themes / "deck.qss").read_text(encoding="utf-8"))
+    if app.styleSheet():  # from one sheet straight to another, Qt styles a widget once for each ancestor
+        app.setStyleSheet("")
+    app.setPalette(palette)
     app.setStyleSheet(sheet.substitute(names, icons=(RESOURCES / "icons").as_posix()))
