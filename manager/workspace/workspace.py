@@ -4,6 +4,7 @@ import asyncio
 import importlib
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import accumulate
 from pathlib import Path
 
 from manager.base.events import Event
@@ -22,6 +23,7 @@ from manager.workspace.tool_memory import recall_counts
 # A stat of each file: unlike a watch on folders, it needs no care for files and folders that are yet to
 # be made, links, network drives or editors that save by renaming.
 POLL_SECONDS = 1
+STOP_GAP_SECONDS = 0.02  # a stop starts threads, and waits for each; all at once would hold up the loop
 
 
 class Workspace:
@@ -76,7 +78,10 @@ class Workspace:
 
     async def stop_all(self) -> None:
         self._group_start.call_off()
-        await asyncio.gather(*(server.stop() for server in self.servers))
+        for server in self.servers:
+            server.retire()
+        turns = accumulate(STOP_GAP_SECONDS * server.active for server in self.servers)
+        await asyncio.gather(*map(_stop_after, self.servers, turns))
 
     def maskers(self) -> list[Masker]:
         return [server.masker for server in self.servers if server.run]
@@ -187,3 +192,8 @@ class Workspace:
         self.server_changed.emit(server)
         if server.removed and not server.active and server in self.servers:
             self._list()
+
+
+async def _stop_after(server: Server, seconds: float) -> None:
+    await asyncio.sleep(seconds)
+    await server.stop()
