@@ -13,6 +13,7 @@ from manager.ui.cloud.actions import ACTIONS as CLOUD_ACTIONS
 from manager.ui.desktop import open_config
 from manager.ui.dialogs import choose_path
 from manager.ui.editing.actions import FILE_ACTIONS, SERVER_ACTIONS
+from manager.ui.halves import SERVER, TRAFFIC
 from manager.ui.server_page import AGENT, OVERVIEW, PROMPTS, RESOURCES, TOOLS
 from manager.ui.sign_in.actions import ACTIONS as SIGN_IN_ACTIONS
 from manager.ui.tools.tab import ToolsTab
@@ -85,7 +86,18 @@ def _on_tool(title: str, run: Callable[[ToolsTab], object], *keys: str, opens_gr
         title,
         lambda window: run(window.page.tools),
         keys,
-        lambda window: window.page.tools.isVisible() and window.page.tools.can_run,
+        lambda window: window.page.tools.isVisibleTo(window.page) and window.page.tools.can_run,
+        opens_group=opens_group,
+    )
+
+
+def _alone(title: str, half: int, keys: str, *, opens_group: bool = False) -> Action:
+    return Action(
+        "View",
+        title,
+        lambda window: window.halves.toggle_alone(half),
+        (keys,),
+        checked=lambda window: window.halves.is_alone(half),
         opens_group=opens_group,
     )
 
@@ -172,12 +184,14 @@ ACTIONS = (
     *CLOUD_ACTIONS,
     Action("View", "Commands", lambda window: window.open_palette(), ("Ctrl+K",)),
     Action("View", "Filter servers", lambda window: window.sidebar.filter.setFocus(), ("Ctrl+P",)),
-    Action("View", "Filter traffic", lambda window: window.dock.focus_filter(), ("Ctrl+L",)),
+    Action("View", "Filter traffic", lambda window: window.filter_traffic(), ("Ctrl+L",)),
     Action("View", "Tools", lambda window: window.page.open_tab(TOOLS), ("Ctrl+1",), opens_group=True),
     Action("View", "Resources", lambda window: window.page.open_tab(RESOURCES), ("Ctrl+2",)),
     Action("View", "Prompts", lambda window: window.page.open_tab(PROMPTS), ("Ctrl+3",)),
     Action("View", "Agent", lambda window: window.page.open_tab(AGENT), ("Ctrl+4",)),
     Action("View", "Overview", lambda window: window.page.open_tab(OVERVIEW), ("Ctrl+5",)),
+    _alone("Hide the traffic", SERVER, "Ctrl+J", opens_group=True),
+    _alone("Traffic only", TRAFFIC, "Ctrl+Shift+J"),
     Action("Help", "Keyboard shortcuts", _show_shortcuts, ("F1",)),
     Action("Help", "About MCP Deck", _show_about),
 )

@@ -12,16 +12,35 @@ from manager.ui import focus, theme
 from manager.ui.widgets import STRETCH, button, column, label, row
 
 TITLE_BAR = 40  # pixels
+LEAST_PART_HEIGHT = 60
+
+
+def room_for(window: QWidget) -> QSize:
+    return window.screen().availableSize() - QSize(0, TITLE_BAR)
 
 
 class FittedDialog(QDialog):
-    """Opens no larger than the screen, and Tab follows its layout."""
+    """Opens large enough for its parts but no larger than the screen, and Tab follows its layout."""
 
     def showEvent(self, event: QShowEvent) -> None:
-        room = self.screen().availableSize() - QSize(0, TITLE_BAR)
-        if self.size() != (fitted := self.size().boundedTo(room)):
-            self.resize(fitted)
+        room = room_for(self)
+        # Qt stops at two thirds of the screen, and would cut off the rest.
+        self.setMinimumWidth(min(max(self.minimumWidth(), self.minimumSizeHint().width()), room.width()))
+        width = min(self.width(), room.width())
+        layout = self.layout()
+        height = max(self.height(), layout.totalMinimumHeightForWidth(width) if layout else 0)
+        if height > room.height():
+            self._let_parts_shrink()
+        self.resize(width, min(height, room.height()))
         super().showEvent(event)
+
+    def _let_parts_shrink(self) -> None:
+        """A part's minimum height is the one it would like to open at. The buttons come first."""
+        for part in (*reversed(self.findChildren(QWidget)), self):  # from the inside out
+            if part is not self and LEAST_PART_HEIGHT < part.minimumHeight() < part.maximumHeight():
+                part.setMinimumHeight(LEAST_PART_HEIGHT)
+            if layout := part.layout():
+                layout.activate()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return focus.step(self, forwards)

@@ -9,7 +9,8 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from manager import __version__
 from manager.base.errors import DeckError
@@ -25,6 +26,7 @@ MOST_IN_A_DIALOG = 5
 MOST_CHARACTERS = 4000  # of one error
 MOST_LINE_CHARACTERS = 400  # of a traceback
 MOST_FRAMES = 6
+MESSAGE_SIZE = QSize(510, 320)  # past it, refusals scroll
 QUIET_SECONDS = 3  # a refusal that keeps coming by itself is shown again only after such a gap
 
 
@@ -78,7 +80,18 @@ class ErrorReporter:
 
     def _refusal_dialog(self) -> tuple[Dialog, Callable[[str], None]]:
         message = label(wrap=True)
-        return Dialog(self._window, "That did not work", message), message.setText
+        message.setAlignment(Qt.AlignmentFlag.AlignTop)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setAccessibleName("What went wrong")
+        scroller.setWidget(message)
+        dialog = Dialog(self._window, "That did not work", scroller)
+        dialog.cancel_button.setFocus()
+
+        def write(text: str) -> None:
+            message.setText(text)
+            scroller.setFixedHeight(min(message.heightForWidth(MESSAGE_SIZE.width()), MESSAGE_SIZE.height()))
+
+        return dialog, write
 
     def _fault_dialog(self) -> tuple[Dialog, Callable[[str], None]]:
         from manager.ui.viewers.text_view import TextView

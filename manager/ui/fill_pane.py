@@ -4,11 +4,12 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from manager.base.text import one_line, size
 from manager.ui import theme
-from manager.ui.folding import FoldingText
+from manager.ui.folding import LOW_PANE, FoldingText
 from manager.ui.forms.form import Form
 from manager.ui.viewers.json_view import JsonView
 from manager.ui.widgets import STRETCH, ElidedLabel, Pills, button, column, row
@@ -36,7 +37,8 @@ class FillPane(QWidget):
         self._body = QWidget()
         self._fields = column(self._listed, margins=(16, 6, 8, 0))
         self._body.setLayout(self._fields)
-        title = row(self._name, self._facts, STRETCH, self._views)
+        title = row(self._name, self._facts, self._views)
+        title.setStretchFactor(self._facts, 1)
         layout = column(column(title, self._description, margins=(16, 11, 12, 4), spacing=3), spacing=0)
         layout.addWidget(self._body, 1)
         layout.addLayout(self.foot)
@@ -87,6 +89,9 @@ class FillPane(QWidget):
             self.form.reveal_problems()
             return False
         return True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._description.keep_to_one_line(self.height() < LOW_PANE)
 
     async def _complete(self, server: Server, item: Fillable, pointer: str, text: str) -> list[str]:
         name = pointer.split("/")[1].replace("~1", "/").replace("~0", "~")

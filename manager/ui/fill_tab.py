@@ -19,6 +19,7 @@ from manager.workspace.server import Server
 from manager.workspace.states import Running, Stopping
 
 KEPT_RESULTS = 20
+RESULT_WIDTH = 300  # at least
 
 Item = TypeVar("Item", bound=Fillable)
 
@@ -34,6 +35,7 @@ class FillTab(QStackedWidget, Generic[Item]):
         self.pane.run_button.setObjectName(f"{self.noun}Run")
         self.pane.run_button.setAccessibleName(self.verb)
         self.result = ResultPane(object_name=f"{self.noun}Result", verb=self.verb)
+        self.result.setMinimumWidth(RESULT_WIDTH)
         self.resource_asked = self.result.resource_asked
         self._server: Server | None = None
         self._listed: tuple[object, ...] = ()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from manager.base import text
 from manager.base.tasks import spawn
 from manager.ui import status, theme
-from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, restyle, row, tooltip
+from manager.ui.widgets import ElidedLabel, badge, button, column, restyle, row, tooltip
 from manager.workspace.server import Server
 from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, Starting, Stopped, Stopping
 
@@ -51,12 +51,12 @@ class Header(QWidget):
             self._elsewhere,
             self._mark,
             self._facts,
-            STRETCH,
             self.start_stop,
             self.restart,
             self.edit,
             more,
         )
+        title.setStretchFactor(self._facts, 1)  # it gets only what the name leaves
         self.setLayout(column(title, self._command, margins=(16, 12, 16, 0), spacing=0))
 
     def show_server(self, server: Server) -> None:

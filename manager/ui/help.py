@@ -37,7 +37,7 @@ async def show_shortcuts(window: "MainWindow") -> None:
         heading.setContentsMargins(0, 8, 0, 0)
         grid.addWidget(heading, grid.rowCount(), 0)
         grid.setHorizontalSpacing(16)
-        grid.setVerticalSpacing(5)
+        grid.setVerticalSpacing(3)
         for action, item in pairs:
             line = grid.rowCount()
             grid.addWidget(label(action.title.rstrip("…")), line, 0)
@@ -46,7 +46,6 @@ async def show_shortcuts(window: "MainWindow") -> None:
     body = row(*(column(grid, STRETCH) for grid in grids), spacing=36)
     dialog = Dialog(window, "Keyboard shortcuts", body)
     dialog.setObjectName("shortcuts")
-    dialog.setMinimumWidth(dialog.sizeHint().width())
     await dialog.ask()
 
 

@@ -71,7 +71,7 @@ class LayoutMemory:
             layout = _parse(data)
             layout.geometry = bytes(window.saveGeometry().data())
             for name, splitter in self._restored.items():
-                if splitter.isVisible():  # or else its sizes are not those of the screen
+                if splitter.isVisible() and all(splitter.sizes()):  # what is hidden has no true size
                     layout.splitters[name] = splitter.sizes()
             if server := window.server:
                 tab = TABS[window.page.chosen_tab].title

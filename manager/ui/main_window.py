@@ -13,6 +13,8 @@ from manager.base.tasks import spawn
 from manager.base.text import printable
 from manager.traffic.records import Record
 from manager.ui import status
+from manager.ui.dialogs import room_for
+from manager.ui.halves import SERVER, TRAFFIC, Halves
 from manager.ui.menus import Menus
 from manager.ui.placeholder import Placeholder
 from manager.ui.questions import Questions
@@ -26,6 +28,8 @@ from manager.workspace.context import Context
 from manager.workspace.server import Server
 from manager.workspace.states import Starting
 from manager.workspace.workspace import Workspace
+
+LEAST_SIZE = (960, 460)  # a 1920x1080 screen at 200%, less a title bar and a task bar
 
 
 class MainWindow(QMainWindow):
@@ -59,6 +63,10 @@ class MainWindow(QMainWindow):
         self.page.open_tab(TOOLS)
         self.page.tools.list.search.setFocus()
 
+    def filter_traffic(self) -> None:
+        self.halves.reveal(TRAFFIC)
+        self.dock.focus_filter()
+
     def open_folder(self, folder: Path) -> None:
         if not folder.is_dir():
             raise DeckError(f"The folder {folder} no longer exists.")
@@ -82,16 +90,16 @@ class MainWindow(QMainWindow):
         await self.workspace.close()
 
     def _lay_out(self) -> None:
-        room = self.screen().availableSize()
-        above, below = (530, 320) if room.height() >= 860 else (470, 200)  # a low screen favours the form
-        work = splitter((self._pages, above), (self.dock, below), vertical=True)
-        work.setStretchFactor(0, 1)
-        work.setStretchFactor(1, 1)
-        whole = splitter((self.sidebar, 272), (work, 1168))
+        room = room_for(self)
+        above, below = (530, 320) if room.height() >= 820 else (470, 200)  # a low screen favours the form
+        self.halves = Halves((self._pages, above), (self.dock, below))
+        work = self.halves.splitter
+        whole = splitter((self.sidebar, 272 if room.width() >= 1200 else 210), (work, 1168))
         whole.setStretchFactor(1, 1)
         self.splitters = {"sidebar": whole, "traffic": work}
         self.setCentralWidget(whole)
         self.setStatusBar(self._status_bar)
+        self.setMinimumSize(*LEAST_SIZE)  # said outright, or what a pane comes to hold would enlarge it
         self.resize(min(1440, room.width()), min(900, room.height()))
         self.sidebar.list.setFocus()
 
@@ -107,6 +115,7 @@ class MainWindow(QMainWindow):
         self.page.header.restart.clicked.connect(lambda: self._do("Restart"))
         self.page.header.edit.clicked.connect(self.menus.item("Edit…").trigger)
         self.sidebar.add.clicked.connect(self.menus.item("Add server…").trigger)
+        self.page.opened.connect(lambda: self.halves.reveal(SERVER))
         self.page.tools.menu = self.menus.menu("Tool")
         self.page.tools.notice.connect(self.notify)
         self.workspace.context.taps.changed.connect(self._on_taps_changed)
@@ -190,6 +199,7 @@ class MainWindow(QMainWindow):
             self.page.open_tab(OVERVIEW)
             self.dock.show_server_only()
         elif verb == "Traffic":
+            self.halves.reveal(TRAFFIC)
             self.dock.show_filter("", server_only=True)
         elif self.server:
             spawn(status.VERBS[verb](self.server))

@@ -11,10 +11,13 @@ from manager.base.tasks import spawn
 from manager.base.text import short_path
 from manager.ui.action import Action
 from manager.ui.actions import ACTIONS
+from manager.ui.halves import SERVER, TRAFFIC
 from manager.ui.widgets import literal
 
 if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow
+
+_HALVES = {"Tool": SERVER, "Agent": SERVER, "Traffic": TRAFFIC}  # where a menu's actions show their effect
 
 
 def keys_of(item: QAction) -> str:
@@ -85,6 +88,10 @@ class Menus:
         return item
 
     def _run(self, action: Action) -> None:
-        work = action.run(self._window) if action.enabled(self._window) else None
+        if not action.enabled(self._window):
+            return
+        if (half := _HALVES.get(action.menu.partition("/")[0])) is not None:
+            self._window.halves.reveal(half)
+        work = action.run(self._window)
         if asyncio.iscoroutine(work):
             spawn(work)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from manager.ui.header import Header
@@ -54,6 +55,8 @@ TOOLS, RESOURCES, PROMPTS, AGENT, OVERVIEW = range(len(TABS))
 
 
 class ServerPage(QWidget):
+    opened = Signal()  # a tab was asked for
+
     def __init__(self, workspace: Workspace, menu: QMenu) -> None:
         super().__init__()
         self._workspace = workspace
@@ -127,6 +130,7 @@ class ServerPage(QWidget):
         if not (tab == OVERVIEW and isinstance(self._state, Failed)):
             self._chosen = tab
         self._turn_to(tab)
+        self.opened.emit()
 
     def read_resource(self, uri: str) -> None:
         self.open_tab(RESOURCES)

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QMainWindow, QWidget
 
 from tests.support import until
+from tests.ui.fit import cut_off, described
 from tests.ui.tour import CONFIG, screens
 
 SMALL = (1280, 720)
@@ -27,11 +28,6 @@ class StrayWindows(QObject):
             caller = traceback.extract_stack()[-2]
             self.seen.add(f"stray window from {caller.filename}:{caller.lineno}")
         return False
-
-
-def described(widget):
-    name = widget.accessibleName() or (widget.text() if isinstance(widget, QAbstractButton) else "")
-    return f"{type(widget).__name__} {name!r} in {type(widget.parentWidget()).__name__}"
 
 
 def takes_tab(widget):
@@ -78,8 +74,7 @@ async def faults_of(top):
     faults += [
         f"no name: {described(each)}" for each in controls if not (each.focusProxy() or is_named(each))
     ]
-    buttons = [each for each in controls if isinstance(each, QAbstractButton)]
-    faults += [f"cut off: {described(each)}" for each in buttons if each.width() < each.sizeHint().width()]
+    faults += cut_off(top)
     stops = tab_stops(top)
     first_stop = next(iter(stops))
     if len(stops) == 1 < len(controls):
@@ -90,6 +85,8 @@ async def faults_of(top):
     backwards = [pair for pair in pairwise([*stops, first_stop]) if goes_back(*pair)]
     if len(backwards) > 1:  # once is from the last to the first
         faults += [f"Tab goes back: {described(first)} to {described(second)}" for first, second in backwards]
+    if len(controls) == 1:  # the focus cannot leave it, so there is nothing to compare
+        return faults
     return faults + [f"focus does not show: {described(each)}" for each in stops if not stops[each]]
 
 

@@ -1,14 +1,23 @@
 """Opens each tab and dialog of the window in turn."""
 
 import sys
+from dataclasses import replace
 
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
+from manager.agent import models
+from manager.base.errors import DeckError
+from manager.base.tasks import spawn
+from manager.client.questions import FormQuestion, SamplingQuestion, UrlQuestion
+from manager.ui.error_report import ErrorReporter
 from manager.ui.history.page import HistoryPage
-from manager.ui.server_page import TABS, TOOLS
+from manager.ui.questions import Questions
+from manager.ui.server_page import AGENT, TABS, TOOLS
+from tests.servers.chat_model import ChatModel, calls, says
 from tests.support import SERVERS, plain_server, until
 
 LONG = "顧客サポートのチケット検索サーバー-客户支持工单搜索服务器-with-a-name-that-goes-on-and-on-and-on"
+PROSE = "ログインできません。登录超时。 The customer cannot sign in since the update. " * 8
 CONFIG = {
     "tickets": {
         "command": sys.executable,
@@ -19,8 +28,9 @@ CONFIG = {
     LONG: plain_server(),
     "broken": {"command": sys.executable, "args": ["-c", "import 存在しない"]},
     "needs-a-secret": plain_server(env={"TOKEN": "${secrets.TOKEN}"}),
+    "needs-many": plain_server(env={f"T{number}": f"${{secrets.T{number}}}" for number in range(9)}),
     "remote": {"url": "http://127.0.0.1/never-started"},
-    **{f"server-{number}": plain_server() for number in range(34)},
+    **{f"server-{number}": plain_server() for number in range(33)},
 }
 DIALOGS = {
     "tickets": (
@@ -38,6 +48,9 @@ DIALOGS = {
         "Choose model…",
         "Cloud agent's view…",
         "Export for the cloud agent…",
+        "Settings…",
+        "Keyboard shortcuts",
+        "About MCP Deck",
     ),
     "remote": ("Edit…", "Sign-in settings…"),
 }
@@ -62,6 +75,9 @@ async def screens(deck):
     await deck.sees_traffic("search_tickets")
     deck.widget("traffic").selectRow(deck.widget("traffic").model().rowCount() - 1)
     yield "result", window
+    for title in ("Hide the traffic", "Traffic only"):
+        window.menus.item(title).trigger()
+        yield title, window
     for title in ("History", "Timeline", "Statistics", "stderr log", "Rows"):
         window.menus.item(title).trigger()
         yield title, window
@@ -98,3 +114,49 @@ async def close(dialog):
 
 def is_open_dialog(widget):
     return isinstance(widget, QDialog) and widget.isVisible()
+
+
+async def crowded_screens(deck):
+    """As `screens`: those that grow with what a server, a config or a model says."""
+    window, names = deck.window, [f"VALUE_{number}" for number in range(12)]
+    asking, definition = Questions(window), deck.server(LONG).definition
+    crowded = replace(definition, env=dict.fromkeys(names, "some value"))
+    fields = {"type": "object", "properties": {name: {"type": "string"} for name in names}}
+    reporter = ErrorReporter(window, window.workspace)
+    openers = {
+        "trust": lambda: spawn(asking.trusts(crowded)),
+        "many inputs": lambda: spawn(deck.server("needs-many").start()),
+        "form": lambda: spawn(asking.responds(definition, FormQuestion(PROSE, fields))),
+        "URL": lambda: spawn(asking.responds(definition, UrlQuestion(PROSE, "http://a@127.0.0.1:9/"))),
+        "sampling": lambda: spawn(asking.responds(definition, SamplingQuestion({}))),
+        "refusals": lambda: [reporter.report(DeckError(f"{name}: {PROSE}")) for name in names],
+        "own fault": lambda: reporter.report(ValueError(PROSE)),
+    }
+    for title, open_it in openers.items():
+        open_it()
+        yield title, (dialog := await deck.dialog())
+        await close(dialog)
+    await deck.start(LONG)
+    await deck.call("fail")
+    yield "failed call", window
+    with ChatModel(calls(("echo", {"text": PROSE}), text=PROSE), says(PROSE)) as model:
+        models.choose(window.workspace.settings, models.ModelChoice(model.url, LONG))
+        window.page.open_tab(AGENT)
+        agent = window.page.tab(AGENT)
+        agent.rehearse([(definition.key, "echo")], LONG)
+        agent.input.setPlainText(PROSE)
+        agent.run()
+        await until(lambda: window.findChild(QWidget, "agentContinue"))
+        yield "approval", window
+        deck.click("agentEdit")
+        yield "arguments", (dialog := await deck.dialog())
+        await close(dialog)
+        deck.click("agentContinue")
+        await until(
+            lambda: deck.widget("agentSend").isVisible() and window.findChild(QWidget, "agentTraffic")
+        )
+        yield "reply", window
+        for name in ("agentFullResult", "agentPast"):
+            deck.click(name)
+            yield name, (dialog := await deck.dialog())
+            await close(dialog)

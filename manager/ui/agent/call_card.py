@@ -13,6 +13,7 @@ from manager.schema.values import indented_pieces, preview
 from manager.ui import theme
 from manager.ui.agent.fitted import EntryView, FittedText
 from manager.ui.dialogs import Dialog
+from manager.ui.halves import TRAFFIC
 from manager.ui.status import joined
 from manager.ui.viewers.viewer import LEFT
 from manager.ui.widgets import STRETCH, ElidedLabel, badge, button, column, label, panel, restyle, row
@@ -152,6 +153,7 @@ class CallCard(EntryView):
         if record is None:
             window.notify("This call is no longer in the traffic.")
         else:
+            window.halves.reveal(TRAFFIC)
             window.dock.show_record(record)
 
 

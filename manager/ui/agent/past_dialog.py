@@ -2,6 +2,7 @@
 
 import time
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from manager.agent.store import ConversationStore, Summary
@@ -20,9 +21,10 @@ class PastDialog(Dialog):
         self._list.setAccessibleName("Past chats")
         self._list.setUniformItemSizes(True)
         self._list.setSpacing(2)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.addItems([_line(each) for each in kept])
         self._list.setCurrentRow(0)
-        self._empty = label("No chat is kept yet.", tone="dim")
+        self._empty = label("No chat is kept yet. Send a message to begin one.", tone="dim")
         card = panel(column(self._empty, self._list, margins=(8, 8, 8, 8)), "card")
         super().__init__(parent, "Past chats", card, accept="Open")
         self.setObjectName("agentPastDialog")

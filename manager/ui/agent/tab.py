@@ -25,6 +25,7 @@ from manager.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow
 
+MODEL_WIDTH = 180  # of its name, at most
 _NO_MODEL = (
     "Choose a model to chat with",
     "Run one on this machine with Ollama, LM Studio or llama.cpp, or use OpenAI or any compatible address.\n"
@@ -51,7 +52,7 @@ class AgentTab(QWidget):
         self._placeholder = Placeholder()
         self._pages = QStackedWidget()
         self._title = ElidedLabel(font=theme.font(bold=True))
-        self._usage = label(tone="dim", font=theme.font(12))
+        self._usage = ElidedLabel(tone="dim", font=theme.font(12))
         self._fault = label(tone="warn", wrap=True)
         self._model = button("", lambda: spawn(self.choose_model()), kind="link")
         self._past = button("Past chats", lambda: spawn(self._open_past()), kind="link")
@@ -195,7 +196,8 @@ class AgentTab(QWidget):
         used = chat.usage
         self._usage.setText(f"Tokens: {used.input:,} in · {used.output:,} out" if used.total else "")
         if choice:
-            self._model.setText(literal(one_line(choice.model, 32)))
+            metrics, name = self._model.fontMetrics(), one_line(choice.model)
+            self._model.setText(literal(metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, MODEL_WIDTH)))
             self._model.setToolTip(tooltip(f"{choice.model} at {choice.base_url}\nChoose another model…"))
         self._placeholder.say(*(_READY if choice else _NO_MODEL))
         self._pages.setCurrentWidget(self.transcript if chat.entries else self._placeholder)

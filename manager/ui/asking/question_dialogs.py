@@ -211,4 +211,6 @@ def _text_card(name: str, text: str, height: int) -> QWidget:
     view.set_text(text)
     view.setMinimumHeight(height)
     view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it opens at that height
-    return panel(column(view, margins=(6, 6, 6, 6)), "card")
+    card = panel(column(view, margins=(6, 6, 6, 6)), "card")
+    card.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    return card

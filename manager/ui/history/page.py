@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QGuiApplication, QHideEvent, QKeySequence, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QStackedLayout, QTableView, QWidget
 
 from manager.base.tasks import spawn
@@ -21,6 +21,8 @@ from manager.workspace.server import Server
 from manager.workspace.workspace import Workspace
 
 POLL_MS = 1000  # for calls that other processes make
+LEAST_WIDTH = 300
+ROOM_FOR_LINKS = 370  # in a narrower page, Edit and Compare are under More only
 
 Deed = Callable[[Server, list[Entry]], Coroutine[Any, Any, None]]
 
@@ -87,6 +89,7 @@ class HistoryPage(QWidget):
         self.destroyed.connect(lambda: changed.disconnect(model.refresh))
         self.destroyed.connect(lambda: model.stop())
         self.setFocusProxy(self.calls)
+        self.setMinimumWidth(LEAST_WIDTH)
         self._on_selection()
 
     def show_tool(self, server: Server, tool_name: str) -> None:
@@ -96,6 +99,9 @@ class HistoryPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.model.refresh()
         self._poll.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_links()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._poll.stop()
@@ -140,9 +146,14 @@ class HistoryPage(QWidget):
             action.setEnabled(selected in needs and total > 0)
         for action, link in self._links.items():
             link.setEnabled(action.isEnabled())
-            link.setVisible(total > 0)
-        self._more.setVisible(total > 0)
+        self._show_links()
         self.note.setText("Enter shows the result. Select two calls to compare them." if total else "")
+
+    def _show_links(self) -> None:
+        has_calls = self.model.rowCount() > 0
+        for place, link in enumerate(self._links.values()):
+            link.setVisible(has_calls and (place == 0 or self.width() >= ROOM_FOR_LINKS))
+        self._more.setVisible(has_calls)
 
     def _open_menu(self, place: QPoint) -> None:
         self.menu.popup(self.calls.viewport().mapToGlobal(place))

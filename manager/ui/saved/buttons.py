@@ -25,12 +25,12 @@ class SavedButtons(QWidget):
         super().__init__()
         self._workspace = workspace
         self._shown: tuple[Server, str, Current] | None = None
-        save = button("Save call", self.save)
-        save.setObjectName("saveCall")
-        self._list = button("Saved ▾", self._open_menu)
-        self._list.setObjectName("savedCalls")
-        self._list.setAccessibleName("Saved calls")
-        self.setLayout(row(save, self._list))
+        self.save_button = button("Save call", self.save)
+        self.save_button.setObjectName("saveCall")
+        self.list_button = button("Saved ▾", self._open_menu)
+        self.list_button.setObjectName("savedCalls")
+        self.list_button.setAccessibleName("Saved calls")
+        self.setLayout(row(self.save_button, self.list_button))
 
     def show_tool(self, server: Server, tool_name: str, current: Current) -> None:
         self._shown = (server, tool_name, current)
@@ -48,7 +48,7 @@ class SavedButtons(QWidget):
         from manager.ui.saved.menu import open_menu
 
         if self._shown:
-            spawn(open_menu(self._list, self._flows, *self._shown[:2]))
+            spawn(open_menu(self.list_button, self._flows, *self._shown[:2]))
 
     @cached_property
     def _flows(self) -> "Flows":

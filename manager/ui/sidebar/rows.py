@@ -34,17 +34,24 @@ def body(cell: QRect) -> QRect:
 
 
 def links(server: Server, cell: QRect) -> dict[str, QRect]:
-    """The links keep their room; a long status gives way."""
-    metrics = QFontMetrics(theme.font(12))
+    return _second_line(server, cell)[1]
+
+
+def _second_line(server: Server, cell: QRect) -> tuple[str, dict[str, QRect]]:
+    """The status, and the links' places. The links keep their room; a long status gives way."""
+    width_of = QFontMetrics(theme.font(12)).horizontalAdvance
     names = ("Traffic",) if status.only_elsewhere(server) else _LINKS.get(type(server.state), ())
-    widths = {link: metrics.horizontalAdvance(link) + 1 for link in names}
-    latest = cell.right() - sum(widths.values()) - GAP * len(widths)
-    left = min(cell.left() + TEXT_LEFT + metrics.horizontalAdvance(status.brief(server)) + GAP + 1, latest)
+    widths = {link: width_of(link) + 1 for link in names}
+    first, latest = cell.left() + TEXT_LEFT + GAP + 1, cell.right() - sum(widths.values()) - GAP * len(widths)
+    brief = status.brief(server)
+    if first + width_of(brief) > latest and not isinstance(server.state, Failed):
+        brief = brief.partition(" · ")[0]  # the word alone says more than half a number beside it
+    left = min(first + width_of(brief), latest)
     places = {}
     for link, width in widths.items():
         places[link] = QRect(left, body(cell).top() + 24, width, 17)
         left += width + GAP
-    return places
+    return brief, places
 
 
 def link_at(server: Server, cell: QRect, point: QPoint) -> str | None:
@@ -85,10 +92,10 @@ class ServerRows(QStyledItemDelegate):
         if mark:
             is_warning = server.active and mark != "watched"
             draw_badge(painter, line.adjusted(used + GAP, 0, 0, 0), mark, "warn" if is_warning else "dim")
-        places = links(server, cell)
+        brief, places = _second_line(server, cell)
         line.translate(0, 19)
         line.setRight(min((place.left() - GAP for place in places.values()), default=line.right()))
-        draw_text(painter, line, status.brief(server), theme.font(12), tone)
+        draw_text(painter, line, brief, theme.font(12), tone)
         for link, place in places.items():
             draw_text(painter, place.adjusted(0, 0, GAP, 1), link, theme.font(12), "accent")
         painter.restore()

@@ -77,7 +77,7 @@ class Sidebar(QFrame):
         self._nothing.hide()
         self._faults = FaultList()
         self.setProperty("kind", "side")
-        self.setMinimumWidth(200)
+        self.setMinimumWidth(170)
         self.setLayout(
             column(
                 row(self.filter, self.add, margins=(12, 10, 12, 0)),

@@ -114,7 +114,7 @@ class ToolsTab(QStackedWidget):
             self._placeholder.say(*status.why_none(server, "tools", (server.tools,)))
         self.setCurrentWidget(self._panes if tools else self._placeholder)
         if tools:
-            self.pane.run_button.setText(f"{'Run' if server.active else 'Start and run'}  Ctrl+Enter")
+            self.pane.show_verb("Run" if server.active else "Start and run")
             self.pane.run_button.setEnabled(self.can_run)
 
     def run(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -70,16 +70,18 @@ class OfferedRows(QStyledItemDelegate):
             painter.fillRect(cell, theme.color("selected"))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(QRect(cell.left(), cell.top(), 2, cell.height()), theme.color("accent"))
-        summary = one_line(item.summary, 120)
-        line = QRect(cell.left() + 12, cell.top() + (4 if summary else 12), cell.width() - 20, 18)
+        name, summary, width = one_line(item.name or item.key), one_line(item.summary, 120), cell.width() - 20
         badges = self._model.badges(item)
-        room = line.adjusted(0, 0, -sum(badge_width(word) + 6 for word, _ in badges), 0)
-        name = one_line(item.name or item.key)
-        used = draw_text(painter, room, name or "(no name)", theme.mono(), "text" if name else "warn")
+        spare = width - sum(badge_width(word) + 6 for word, _ in badges)
+        badges_below = bool(badges) and QFontMetrics(theme.mono()).horizontalAdvance(name) > spare
+        first = QRect(cell.left() + 12, cell.top() + (4 if summary or badges_below else 12), width, 18)
+        second = first.translated(0, 17 if badges_below else 16)
+        used = draw_text(painter, first, name or "(no name)", theme.mono(), "text" if name else "warn")
+        rest = second if badges_below else first.adjusted(used + 6, 0, 0, 0)
         for word, tone in badges:
-            draw_badge(painter, line.adjusted(used + 6, 0, 0, 0), word, tone)
-            used += badge_width(word) + 6
-        draw_text(painter, line.translated(0, 16), summary, theme.font(12), "dim")
+            draw_badge(painter, rest, word, tone)
+            rest.setLeft(rest.left() + badge_width(word) + 6)
+        draw_text(painter, second, summary, theme.font(12), "dim")
 
 
 class OfferedList(QWidget, Generic[Item]):

@@ -3,12 +3,13 @@
 from itertools import pairwise
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from manager.base.text import one_line, printable
 from manager.schema.values import preview
 from manager.ui import theme
-from manager.ui.folding import FoldingText
+from manager.ui.folding import LOW_PANE, FoldingText
 from manager.ui.forms.value_editor import ValueEditor
 from manager.ui.saved.buttons import SavedButtons
 from manager.ui.viewers.json_view import JsonView
@@ -30,6 +31,8 @@ from manager.workspace.workspace import Workspace
 
 FORM, JSON, SCHEMA = range(3)
 MOST_BADGES = 4
+ROOM_FOR_BADGE = 380  # beside the name
+BUTTON_GAPS = 56  # with the margins
 
 
 class ToolPane(QWidget):
@@ -48,6 +51,8 @@ class ToolPane(QWidget):
         self._drafts = workspace.drafts
         self._shown: tuple[Server, Tool] | None = None
         self._name = ElidedLabel(font=theme.font(14, bold=True))
+        self._verb = "Run"
+        self._title_badge = badge()
         self._badges = [badge() for _ in range(MOST_BADGES)]
         self._description = FoldingText()
         self._views = Pills("Form", "JSON", "Schema")
@@ -61,10 +66,10 @@ class ToolPane(QWidget):
         send_anyway = button("Send anyway", self.send_anyway_asked.emit, kind="link")
         send_anyway.setObjectName("sendAnyway")
         self._anyway = panel(row(self._objection, send_anyway, STRETCH))
-        self._other_badges = panel(row(*self._badges[1:], STRETCH, margins=(0, 2, 0, 2), spacing=6))
-        title = row(self._name, self._badges[0], STRETCH, self._views)
+        self._other_badges = panel(row(*self._badges, STRETCH, margins=(0, 2, 0, 2), spacing=6))
+        title = row(self._name, self._title_badge, STRETCH, self._views)
         buttons = row(self.run_button, self.saved, self.more, STRETCH)
-        self.setMinimumWidth(280)
+        self.setMinimumWidth(290)
         self.setLayout(
             column(
                 column(title, self._description, self._other_badges, margins=(16, 11, 12, 4), spacing=3),
@@ -86,7 +91,7 @@ class ToolPane(QWidget):
         self.clear()
         self._shown = (server, tool)
         self._name.setText(one_line(tool.name) or "(no name)")
-        self._show_badges(tool)
+        self._show_badges()
         about = (
             tool.description if tool.name else "The server gave this tool no name, so it cannot be called."
         )
@@ -103,6 +108,16 @@ class ToolPane(QWidget):
         self._show_preview()
         self._show_view()
         self._order_tabs()
+
+    def show_verb(self, verb: str) -> None:
+        if verb != self._verb:
+            self._verb = verb
+            self._fit_buttons()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._description.keep_to_one_line(self.height() < LOW_PANE)
+        self._show_badges()
+        self._fit_buttons()
 
     def clear(self) -> None:
         self._shown = None
@@ -135,16 +150,28 @@ class ToolPane(QWidget):
         self._views.buttons[JSON if form.shows_json else FORM].click()
         form.reveal_problems()
 
-    def _show_badges(self, tool: Tool) -> None:
-        marks = _marks(tool)
-        for place, widget in enumerate(self._badges):
+    def _fit_buttons(self) -> None:
+        """The shortcut's hint goes first, then Save call. The menu beside them has both."""
+        buttons = (self.run_button, self.saved.save_button, self.saved.list_button, self.more)
+        for text in (f"{self._verb}  Ctrl+Enter", self._verb):
+            self.run_button.setText(text)
+            if fits := sum(each.sizeHint().width() for each in buttons) + BUTTON_GAPS <= self.width():
+                break
+        self.saved.save_button.setVisible(fits)
+
+    def _show_badges(self) -> None:
+        marks = _marks(self._shown[1]) if self._shown else []
+        beside_name = self.width() >= ROOM_FOR_BADGE
+        places = [self._title_badge, *self._badges][0 if beside_name else 1 :]
+        self._title_badge.setVisible(beside_name)
+        for place, widget in enumerate(places):
             widget.setVisible(place < len(marks))
             if place < len(marks):
                 word, tone, meaning = marks[place]
                 widget.setText(word)
                 widget.setToolTip(tooltip(f"The server says: {meaning}"))
                 restyle(widget, tone=tone)
-        self._other_badges.setVisible(len(marks) > 1)
+        self._other_badges.setVisible(len(marks) > beside_name and self.height() >= LOW_PANE)
 
     def _on_edit(self) -> None:
         if self.form and self._shown:

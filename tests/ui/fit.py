@@ -1,0 +1,35 @@
+"""Finds the parts of a screen that a person cannot see whole."""
+
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QLabel, QTabBar, QWidget
+
+from manager.ui.widgets import ElidedLabel
+
+
+def described(widget):
+    name = widget.accessibleName() or (
+        widget.text()[:40] if isinstance(widget, QAbstractButton | QLabel) else ""
+    )
+    return f"{type(widget).__name__} {name!r} in {type(widget.parentWidget()).__name__}"
+
+
+def cut_off(top):
+    parts = [each for each in top.findChildren(QWidget) if each.window() is top and each.isVisible()]
+    return [f"cut off: {described(each)}" for each in parts if is_squeezed(each) or sticks_out(each)]
+
+
+def is_squeezed(widget):
+    if isinstance(widget, QLabel) and widget.wordWrap():
+        return bool(widget.text()) and widget.height() < widget.heightForWidth(widget.width())
+    has_one_size = isinstance(widget, QAbstractButton | QLabel | QTabBar) and not isinstance(
+        widget, ElidedLabel
+    )
+    return has_one_size and widget.width() < widget.sizeHint().width()
+
+
+def sticks_out(widget):
+    """What scrolls may."""
+    ancestor = widget
+    while not ancestor.isWindow():
+        if isinstance(ancestor := ancestor.parentWidget(), QAbstractScrollArea):
+            return False
+    return not widget.size().isEmpty() and not widget.parentWidget().rect().contains(widget.geometry())
