@@ -1,11 +1,11 @@
 """Keys that the client that owns a file does not know, or needs and does not find."""
 
+import re
 from collections.abc import Iterator
-from difflib import get_close_matches
-from functools import lru_cache
 
 from manager.base.text import one_line
 from manager.config.clients import CLIENTS
+from manager.config.key_slips import meant_key
 from manager.config.launch_checks import Place
 from manager.config.model import ServerDefinition
 
@@ -19,16 +19,14 @@ _RIGHT_KEYS = {
     "http_headers": ("headers", {"codex"}),
 }
 _OWN_WORDS = {"opencode": {"env": "environment"}, "codex": {"headers": "http_headers"}}
-_COMMON_KEYS = ("command", "args", "env", "cwd", "envFile", "headers", "type", "disabled")
-_SLIPS = {"arguments": "args", "envs": "env", "workingDirectory": "cwd", "env_file": "envFile"}
 
 
 def key_faults(server: ServerDefinition) -> Iterator[tuple[Place | None, str, str]]:
     """Place, cause and fix. No place stands for the map that holds the entry."""
     client = server.source.client
-    for key in server.entry:
-        if key not in _COMMON_KEYS and (meant := _meant(key)) and meant not in server.entry:
-            yield (key,), f'"{one_line(key, 40)}" is not a key that clients read.', f'Rename it to "{meant}".'
+    yield from _slips(server)
+    if not client and "environment" in server.entry and server.map_path[-1:] != ("mcp",):
+        yield ("environment",), 'Of the clients, only opencode reads "environment".', 'Rename it to "env".'
     if client in ("", "deck"):
         return
     title = CLIENTS[client].title
@@ -50,8 +48,19 @@ def key_faults(server: ServerDefinition) -> Iterator[tuple[Place | None, str, st
         yield ("url",), f"{title} cannot connect over SSE.", "Use the server's streamable HTTP address."
 
 
-@lru_cache(maxsize=256)
-def _meant(key: str) -> str | None:
-    if key in ("description", "name", "timeout", "tools", "comment", "comments"):
-        return None
-    return _SLIPS.get(key) or next(iter(get_close_matches(key.lower(), _COMMON_KEYS, 1, 0.85)), None)
+def _slips(server: ServerDefinition) -> Iterator[tuple[Place, str, str]]:
+    for key, value in server.entry.items():
+        shown = f'"{one_line(key, 40)}"'
+        if key in ("disabled", "enabled"):
+            if not isinstance(value, bool | None):
+                yield (key,), f"{shown} is neither true nor false.", "Write true or false, without quotes."
+        elif meant := meant_key(key):
+            if meant not in server.entry and meant not in ("command", "url"):  # it has its address
+                yield (key,), f"{shown} is not a key that clients read.", f'Rename it to "{meant}".'
+        elif re.fullmatch(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|Authorization", key):
+            holder = "env" if server.transport == "stdio" else "headers"
+            yield (
+                (key,),
+                f'{shown} stands outside "{holder}", so the server does not get it.',
+                "Move it there.",
+            )

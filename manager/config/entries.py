@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from manager.base.launch import Transport
@@ -35,6 +36,10 @@ def looks_like_entry(value: object) -> bool:
     return isinstance(value, dict) and any(key in value for key in ADDRESS_KEYS)
 
 
+def transport_named(kind: str) -> Transport | None:
+    return _TRANSPORTS.get(kind.lower().replace("-", "").replace("_", ""))
+
+
 def read_entry(entry: object, blank: ServerDefinition, untyped_url: Transport = "http") -> ServerDefinition:
     """Fills in a definition that so far holds only its name and place."""
     if not isinstance(entry, dict):
@@ -48,15 +53,13 @@ def read_entry(entry: object, blank: ServerDefinition, untyped_url: Transport = 
     disabled = blank.disabled or fields.get("disabled") is True or fields.get("enabled") is False
     # An install link carries its inputs inside the entry.
     inputs = (*read_inputs(entry["inputs"]), *blank.inputs) if "inputs" in entry else blank.inputs
-    known = replace(blank, entry=entry, disabled=disabled, inputs=inputs, watch=_watched(fields))
+    known = partial(replace, blank, entry=entry, disabled=disabled, inputs=inputs, watch=_watched(fields))
     if transport != "stdio":
-        return replace(
-            known, transport=transport, url=url, headers=headers, ca_file=_string(fields, "caFile")
-        )
+        return known(transport=transport, url=url, headers=headers, ca_file=_string(fields, "caFile"))
     cwd, env_file = _string(fields, "cwd"), _string(fields, "envFile")
     if tap := tap_in((command, *args)):
         command, args = args[len(tap.words) - 1], args[len(tap.words) :]
-    return replace(known, command=command, args=args, env=env, cwd=cwd, env_file=env_file, tap=tap)
+    return known(command=command, args=args, env=env, cwd=cwd, env_file=env_file, tap=tap)
 
 
 def amended(below: _Fields | None, entry: object) -> object:
@@ -135,15 +138,22 @@ def _transport(fields: _Fields, command: str, url: str, untyped_url: Transport) 
         if not command and not url:
             if "settings" in fields:
                 raise UnusableEntryError('an editor extension supplies it: it has no "command" or "url"')
-            raise UnusableEntryError('it has neither a "command" nor a "url"')
+            raise UnusableEntryError(f'it has neither a "command" nor a "url"{_hint(fields)}')
         return "stdio" if command else untyped_url
-    transport = _TRANSPORTS.get(re.sub("[-_]", "", kind.lower()))
+    transport = transport_named(kind)
     if transport is None:
         raise UnusableEntryError(f'its type "{kind[:40]}" is unknown; use stdio, http or sse')
     needed, value = ("command", command) if transport == "stdio" else ("url", url)
     if not value:
-        raise UnusableEntryError(f'its type is "{kind}" but it has no "{needed}"')
+        raise UnusableEntryError(f'its type is "{kind}" but it has no "{needed}"{_hint(fields)}')
     return transport
+
+
+def _hint(fields: _Fields) -> str:
+    from manager.config.key_slips import meant_key  # late: only a mistake needs it
+
+    slips = ((key, meant_key(key)) for key in fields)
+    return next((f'; rename "{key}" to "{meant}"' for key, meant in slips if meant in ("command", "url")), "")
 
 
 def _env(fields: _Fields) -> dict[str, str | None]:

@@ -12,7 +12,7 @@ from manager.base.limits import MAX_NESTING
 from manager.config.document import ANY, TOO_DEEP, Items, Number, Shape, Span, Table, TextError, last_written
 
 _SLICE = 65_536
-_BULK_FROM = 100_000  # below this size, compiling the bulk patterns costs more than they save
+_BULK_FROM = 100_000  # below this size, compiling the bulk pattern costs more than it saves
 _BULK_DEPTH = 4
 
 _STRING_BODY = r'[^"\\\x00-\x1f]*+(?>(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*+)*)'
@@ -25,6 +25,7 @@ _string_body = re.compile(_STRING_BODY).match
 _literal = re.compile(rf"{_LITERAL}(?![\w.])").match
 _blanks = re.compile(f"[{_BLANKS}]*").match
 _plain_key = re.compile(r'"([^"\\\x00-\x1f]{0,1000}+)" ?: ?').match
+_plain_string = re.compile(r'"([^"\\\x00-\x1f]{0,1000}+)"').match
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _CLOSERS = {"}": "brace", "]": "bracket"}
 _CURLY_QUOTES = "“”„‟‘’"
@@ -43,8 +44,8 @@ def skip_gap(text: str, start: int, end: int) -> int:
 
 
 @cache
-def _bulk_patterns() -> dict[str, re.Pattern[str]]:
-    """By closer: a run of shallow, valid items of a container, each with its comma."""
+def _bulk_pattern() -> re.Pattern[str]:
+    """A run of shallow, valid items, each with its comma: an object's if the group `named` is set."""
     gap = r"[ \t\r\n]*+(?>(?://[^\n]*+\n[ \t\r\n]*+)*)"
     string = f'"{_STRING_BODY}"'
     key = f"{string}{gap}:{gap}"
@@ -53,10 +54,8 @@ def _bulk_patterns() -> dict[str, re.Pattern[str]]:
         members = rf"\{{{gap}(?>(?:{key}(?>{value}){gap}(?:,{gap}|(?=\}})))*)\}}"
         items = rf"\[{gap}(?>(?:(?>{value}){gap}(?:,{gap}|(?=\])))*)\]"
         value = f"{scalar}|{members}|{items}"
-    return {
-        "}": re.compile(f"(?:{gap}{key}(?>{value}){gap},)*"),
-        "]": re.compile(f"(?:{gap}(?>{value}){gap},)*"),
-    }
+    # One pattern for both kinds, as compiling it takes as long as matching 5 MB.
+    return re.compile(f"(?>(?={gap}(?P<named>{key}))?)(?:{gap}(?(named){key})(?>{value}){gap},)*")
 
 
 class _Parser:
@@ -125,14 +124,16 @@ class _Parser:
         if closer == "]" and shape is not True:
             shape = False
         skims = self._large and shape is False and depth + _BULK_DEPTH <= MAX_NESTING
-        bulk = _bulk_patterns() if skims else None
+        bulk = _bulk_pattern().match if skims else None
         while True:
-            if bulk and (run := bulk[closer].match(self._text, self._at, min(self._at + _SLICE, self._end))):
+            run = bulk and bulk(self._text, self._at, min(self._at + _SLICE, self._end))
+            if run and bool(run["named"]) == (closer == "}"):
                 self._at = run.end()
             char = self._next()
             if char == closer:
                 break
-            self._refuse_wrong_end(char, closer)
+            if char != '"':
+                self._refuse_wrong_end(char, closer)
             if closer != "]":
                 self._member(table, shape, depth)
             elif shape:
@@ -180,6 +181,9 @@ class _Parser:
 
     def _string(self, keep: bool) -> str:
         text, start = self._text, self._at
+        if plain := _plain_string(text, start, self._end):
+            self._at = plain.end()
+            return plain[1]
         at = start + 1
         while True:
             body = _string_body(text, at, min(at + _SLICE, self._end))

@@ -24,7 +24,7 @@ UNKNOWN = "\0"  # stands in a text for a value that is only known at the start
 
 _PLACEHOLDER = re.compile(
     r"(?i:(?:^|(?<=[=:,~]))(?:[/\\]+(?:absolute|full|your)|absolute)?[/\\]*path[/\\_-]+to[/\\_-]"
-    r"|[/\\]absolute[/\\]+path\b)"
+    r"|[/\\]absolute[/\\]+path\b|(?<=[/\\])(?:Users|home)[/\\]+(?:your)?username(?=[/\\]))"
     r"|(?<![?\w])<(?:[A-Z][A-Z\d]*(?:[ _-][A-Z\d]+)+|(?i:(?:your|insert|enter|path|my)[\w /.-]{0,60}"
     r"|[\w -]{0,40}(?:key|token|secret|password|username|[ _-](?:id|url|name|path|dir|here))))>(?!.*</)"
     r"|(?i:(?<![^\W_])your[_-](?:[a-z]+[_-]){0,4}(?:key|token|secret|password|username|id|here)(?![^\W_]))"
@@ -79,7 +79,7 @@ def placeholders(place: Place, text: str) -> Iterator[LaunchFinding]:
     what = (
         f"argument {place[1] + 1}" if isinstance(place[-1], int) and isinstance(place[1], int) else place[-1]
     )
-    is_path = re.search(r"(?i)path|dir", match[0])
+    is_path = re.search(r"(?i)path|dir|[/\\]", match[0])
     cause = f'The placeholder "{match[0]}" is still in {what if len(place) > 1 else f"the {what}"}.'
     yield LaunchFinding(
         "placeholder", cause, f"Put {'the real path' if is_path else 'your own value'} in its place.", place

@@ -37,7 +37,11 @@ _CLINE = Rules(untyped_url="sse")
 _OPENCODE = Rules(("mcp",), inherited={})
 _AGENT = Rules(("mcp-servers",), syntax="front matter")
 _REJECTED = Switch("disabledMcpjsonServers", "claude-code", project_files_only=True)
-_CLAUDE = Rules(("mcpServers", "projects"), switches=(Switch("disabledMcpServers", "claude-code"), _REJECTED))
+_CLAUDE = Rules(
+    ("mcpServers", "projects"),
+    syntax="json",
+    switches=(Switch("disabledMcpServers", "claude-code"), _REJECTED),
+)
 _CLAUDE_SWITCHES = Rules((), switches=(_REJECTED,))
 
 _DESKTOP_FILE = "Claude/claude_desktop_config.json"

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ from manager.config.entries import UnusableEntryError, amended, has_mangled_path
 from manager.config.model import Catalog, Fault, ServerDefinition, Source, slug
 from manager.config.rules import GENERAL, Rules, Switch
 from manager.config.server_maps import ServerMap, names_under, survey, switched_off
+from manager.config.strays import strays
 
 _MANGLED_PATH = "has a tab or line break in a path, probably from an unescaped backslash: write \\ as \\\\"
 _REPEATED = "is given twice; only the last one counts"
@@ -63,6 +65,8 @@ def read_text(text: str, source: Source, rules: Rules = GENERAL) -> Reading:
     for each in maps:
         if each.entries or each.repeated:  # most of Claude Code's projects have none
             found.add_map(each, _for_project(source, each.project) if each.project else source)
+    for stray in strays(text, root, maps, rules):
+        found.skip(source, stray.name, stray.offset, stray.why)
     off = tuple((switch, names) for switch in rules.switches if (names := switched_off(root, switch)))
     return Reading(tuple(found.servers), tuple(found.faults), tuple(found.warnings), switched_off=off)
 
@@ -110,30 +114,36 @@ class _Collector:
                 self._warn_of_map(found, source, "is ignored: it is not a map of names to servers")
             return
         off = self._excluded | names_under(found.parent if found.project else None, "disabledMcpServers")
-        shared = ServerDefinition(
-            "",
-            source,
+        placed = partial(
+            ServerDefinition,
+            source=source,
             map_path=found.path,
             inputs=read_inputs(*map(found.parent.get, ("inputs", "mcp.inputs")), self._root.get("inputs")),
             in_container=found.path[:1] == ("customizations",),
             workspace_folders=_workspace_folders(self._root, source),
         )
         for name, entry in entries.items():
-            line = self._lines.at(entries.spans[name].start)
+            offset = entries.spans[name].start
             disabled = name in off or (bool(self._allowed) and name not in self._allowed)
-            blank = replace(shared, name=name, line=line, disabled=disabled)
+            blank = placed(name, line=self._lines.at(offset), disabled=disabled)
             below = (self._rules.inherited or {}).get(name)
             try:
                 server = read_entry(amended(below, entry), blank, self._rules.untyped_url)
             except UnusableEntryError as error:
-                cause = f'skipped "{one_line(name)}": {error}'
-                self.faults.append(Fault(source, line, cause, name, replace(blank, entry=cast(Any, entry))))
+                self.skip(source, name, offset, str(error), replace(blank, entry=cast(Any, entry)))
                 continue
             self.servers.append(server)
             if name in entries.repeated:
                 self._warn_of_server(server, _REPEATED)
             if has_mangled_path(server):
                 self._warn_of_server(server, _MANGLED_PATH)
+
+    def skip(
+        self, source: Source, name: str, offset: int, why: str, entry: ServerDefinition | None = None
+    ) -> None:
+        self.faults.append(
+            Fault(source, self._lines.at(offset), f'skipped "{one_line(name)}": {why}', name, entry)
+        )
 
     def _warn_of_map(self, found: ServerMap, source: Source, what: str) -> None:
         self.warnings.append(Fault(source, self._lines.at(found.offset), f'"{found.path[-1]}" {what}'))

@@ -21,7 +21,7 @@ class Switch:
 class Rules:
     blocks: tuple[str, ...] | None = None  # in a file of general settings, the dotted paths that hold servers
     projects: frozenset[str] | None = None  # the keys under `projects` to read; None for all
-    syntax: Literal["any", "toml", "front matter"] = "any"
+    syntax: Literal["any", "json", "toml", "front matter"] = "any"
     untyped_url: Transport = "http"
     allow_list: bool = False  # `mcp.allowed` turns off every server that it leaves out
     switches: tuple[Switch, ...] = ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from manager.config import formats
+from manager.config import formats, jsonc
 from manager.config.document import ANY, Shape, Table
 from manager.config.entries import ADDRESS_KEYS, looks_like_entry
 from manager.config.rules import GENERAL, Rules, Switch
@@ -99,7 +99,9 @@ def _parse(text: str, rules: Rules) -> object:
         return formats.parse(text)
     switches: dict[str, Shape] = {switch.key: True for switch in rules.switches}
     keys = (ANY,) if rules.projects is None else rules.projects
-    return formats.parse(text, {**_KEPT, **switches, "projects": dict.fromkeys(keys, _PROJECT | switches)})
+    shape: Shape = {**_KEPT, **switches, "projects": dict.fromkeys(keys, _PROJECT | switches)}
+    # A file that is known to be JSON, and may be vast, is not searched for a fence.
+    return jsonc.parse(text, shape=shape) if rules.syntax == "json" else formats.parse(text, shape)
 
 
 def _walk(table: Table, places: Any, path: tuple[str, ...], repeated: bool) -> Iterator[ServerMap]:

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from contextlib import suppress
 from pathlib import Path
 
-from manager.config.document import Table
+from manager.config.document import Items, Table
 from manager.config.launch_checks import Place
 from manager.config.model import ServerDefinition
 
@@ -61,6 +61,13 @@ def _offset(server: ServerDefinition, place: Place, text: str, start: int) -> in
             value = table[key]
             if isinstance(value, Table) and inner in value.spans and value.spans[str(inner)].start > start:
                 table, key = value, str(inner)
+            if (
+                key == "args"
+                and isinstance(value, Items)
+                and isinstance(inner, int)
+                and len(value) == len(server.args)
+            ):
+                return value.spans[inner].start
             span = table.spans.get(key) if isinstance(table, Table) else None
             # Only JSONC knows where each key is.
             exact = span is not None and span.end > span.start

@@ -133,7 +133,12 @@ def test_general_settings_give_only_their_clients_block(tmp_path):
         save(tmp_path / path, other)
     save(tmp_path / ".claude/settings.json", {"statusLine": RUN})
     save(tmp_path / ".github/agents/README.md", f"How to add mcp servers:\n```json\n{json.dumps(USUAL)}\n```")
-    assert listed(tmp_path) == {}
+    catalog = load_catalog(tmp_path)
+    assert [server.name for server in catalog.servers] == ["calculator"]
+    assert [fault.cause for fault in catalog.faults] == [
+        f'skipped "a": it is under "servers", which is not read; write "{right}"'
+        for right in ("mcp.servers", "context_servers", "mcpServers", "mcp")
+    ]
 
 
 def test_profiles_have_their_real_names(tmp_path, home):

@@ -45,7 +45,8 @@ class Agent:
             message = 'The agent\'s "tools" is neither a list nor a string.'
             yield self.problem("tools", message, 'Write it as ["read", "SERVER/TOOL"].', "error")
         for key in ("mcpServers", "mcp_servers", "mcp-server", "servers"):
-            if key in self.front_matter:
+            # Where it holds entries, the reader names each of them.
+            if key in self.front_matter and not isinstance(self.front_matter[key], Table):
                 yield self.problem(
                     key, f'The cloud agent ignores "{key}".', 'Name it "mcp-servers".', "error"
                 )

@@ -56,6 +56,8 @@ class Level:
             why = fault.cause.partition('": ')[2]
             message = f"The entry cannot be used: {why}."
             fix = 'Give it "type": "local" with "command" and "args", or "type": "http" with "url".'
+            if not fault.skipped:
+                fix = f'Put it directly under "{"mcp-servers" if self.origin == "agent" else "mcpServers"}".'
             yield Problem(fault.name, message, fix, "error", self.path, fault.line)
         for fault in self.reading.warnings:
             yield Problem(
