@@ -76,9 +76,7 @@ def command(
         raise DeckError("The text holds two servers of one name. Paste them one at a time.")
     tried = [operations.add(source, each.draft) for each in protected]
     if copied:  # a copy also says what depends on the folder that it came from
-        edited = protected[0].draft.as_definition(copied.source)
-        edited = replace(edited, folder=copied.folder, map_path=copied.map_path, disabled=copied.disabled)
-        tried = [operations.copy_to(edited, source)]
+        tried = [operations.copy_to(copied, source, protected[0].draft)]
     for each, change in zip(protected, tried, strict=True):
         if dry_run:
             say(change.diff().rstrip("\n"))

@@ -1,7 +1,7 @@
 """Keeps literal secrets out of an entry that is about to be written."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,8 +10,10 @@ from manager.base.errors import DeckError
 from manager.base.masking import mask_args, mask_named
 from manager.base.secret_names import is_common_value
 from manager.config import answers
+from manager.config.editing.carrying import carried_extra
+from manager.config.editing.dialects import DIALECTS
 from manager.config.editing.draft import Draft
-from manager.config.editing.secrets import LiteralSecret, literal_secrets
+from manager.config.editing.secrets import SIGN_IN_BLOCKS, LiteralSecret, literal_secrets, sign_in_secrets
 from manager.config.launch_checks import place_of, placeholders
 from manager.config.model import InputDefinition, ServerDefinition, Source
 from manager.config.reader import read_file
@@ -35,7 +37,7 @@ def credentials(server: ServerDefinition) -> list[LiteralSecret]:
     """Not a placeholder, and not a switch or path that merely has a secret's name."""
     return [
         secret
-        for secret in literal_secrets(server)
+        for secret in (*literal_secrets(server), *sign_in_secrets(server))
         if (not is_common_value(secret.value) or re.search("(?i)pass|pwd", secret.name))
         and not any(placeholders((secret.where,), secret.value))
     ]
@@ -56,20 +58,30 @@ def secret_defaults(server: ServerDefinition) -> Iterator[Reference]:
             yield each
 
 
-def protect(draft: Draft, source: Source) -> Protected:
-    """Puts a reference in the place of each secret that can be kept. `store` then keeps the values."""
+def protect(draft: Draft, source: Source, in_file: Collection[str] = ()) -> Protected:
+    """Puts a reference in the place of each secret that can be kept. `store` then keeps the values.
+
+    The secrets `in_file` may have no other copy, so they leave it only for a keychain.
+    """
     definition = draft.as_definition(replace(source, client=draft.client))
     found = credentials(definition)
     has_keychain = bool(found) and keychain.is_persistent()
     title = client_title(source.client)
     used = {each.text for each in references(definition)} | {f"${{input:{each.id}}}" for each in draft.inputs}
+    carried = carried_extra(draft, DIALECTS[source.client], [])
     kept: dict[str, str] = {}
     notes = []
     for secret in reversed(found):  # from the end, so that earlier offsets hold
+        if secret.value in in_file and not has_keychain:
+            notes.append(
+                f"The secret in {secret.label} stays in the file: there is no system keychain to keep it."
+            )
+            continue
         reference = _free_reference(secret, draft, source.client, used)
         if not reference:
-            why = f"{title} cannot refer to it there"
-            notes.append(f"The secret in {secret.label} goes into the file as given, because {why}.")
+            if secret.where not in SIGN_IN_BLOCKS or secret.where in carried:
+                why = f"{title} cannot refer to it there"
+                notes.append(f"The secret in {secret.label} goes into the file as given, because {why}.")
             continue
         used.add(reference)
         kept[reference] = secret.value
@@ -78,9 +90,14 @@ def protect(draft: Draft, source: Source) -> Protected:
         if has_keychain:
             notes.append(f"The secret in {secret.label} goes to the keychain, and the file gets {reference}.")
         else:
+            how = (
+                "give it"
+                if variable.kind == "input"
+                else f"set {variable.name} in the environment, or give it"
+            )
             notes.append(
-                f"The file gets {reference} for the secret in {secret.label}. There is no system keychain, "
-                "so MCP Deck forgets the value when it exits, and will ask for it."
+                f"The secret in {secret.label} is not saved, as there is no system keychain: the file gets "
+                f"{reference}. Keep your copy, and {how} when MCP Deck asks."
             )
         if variable.kind == "input":
             declared = InputDefinition(variable.name, description=secret.name, password=True)
@@ -104,6 +121,8 @@ def _store(source: Source, name: str, kept: dict[str, str]) -> None:
 
 
 def _free_reference(secret: LiteralSecret, draft: Draft, client: str, used: set[str]) -> str | None:
+    if secret.where in SIGN_IN_BLOCKS and client not in ("", "deck"):
+        return None
     if client == "codex":  # it only passes on a variable under its own name, or as a whole header
         if secret.where == "env" and draft.env[str(secret.key)] == secret.value:
             return f"${{env:{secret.key}}}"

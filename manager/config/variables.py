@@ -71,7 +71,8 @@ class Template:
         return "".join([*pieces, self.text[done:]])
 
 
-def references(definition: ServerDefinition) -> list[Reference]:
+@once_per_entry
+def references(definition: ServerDefinition) -> Sequence[Reference]:
     found = [reference for template in templates(definition).values() for reference in template.references]
     return [each for reference in found for each in (reference, *reference.within)]
 
@@ -99,21 +100,44 @@ def secret_reference(client: str, name: str) -> str | None:
     return _environment_reference(client, _variable_name(name))
 
 
-def translate(text: str, from_client: str, to_client: str) -> tuple[str, list[str]]:
-    """The same references in another client's syntax, and a sentence for each that cannot carry over."""
+def translate(
+    text: str, from_client: str, to_client: str, own: Collection[str] = (), before: Sequence[str] = ()
+) -> tuple[str, list[str]]:
+    """The same references in another client's syntax, and a sentence for each that cannot carry over.
+
+    For an argument, `own` are the keys of the entry's `env` and `before` the words that precede it. A
+    variable that the program or its shell reads stays as it is: a client would fill in another value.
+    """
     if from_client == to_client:
         return text, []
     losses: list[str] = []
-    found = tuple(_scan(text, from_client, "env."))
-    translated = Template(text, found).fill(lambda reference: _rewrite(reference, to_client, losses))
+    field = "args" if before else "env."
+
+    def carried(reference: Reference) -> str:
+        if reference.form in AMBIGUOUS and reference.name in own:
+            if not SYNTAX[to_client].own_env_first:
+                title = client_title(to_client)
+                losses.append(f"{title} does not fill in {reference.shown} from the entry's own variables.")
+            return reference.text
+        if reference.optional and not reference.name.startswith(CLOUD_PREFIX):
+            return reference.text
+        return _rewrite(reference, to_client, losses)
+
+    found = tuple(_scan(text, from_client, field, own, before))
+    translated = Template(text, found).fill(carried)
     literal = Template(text, found).fill(lambda _: " ")
-    if any(not reference.foreign for reference in _scan(literal, to_client, "env.")):
+    if any(not each.foreign and each.kind != "own" for each in _scan(literal, to_client, field, own, before)):
         losses.append(f"{client_title(to_client)} takes part of a value for a variable; here it is text.")
     return translated, list(dict.fromkeys(losses))
 
 
 def references_in(text: str, client: str) -> list[Reference]:
     return list(_scan(text, client, "env."))
+
+
+def words_before(words: Sequence[str], index: int) -> Sequence[str]:
+    """The last few of a command line before its argument of that index."""
+    return words[max(index - 7, 0) : index + 1]
 
 
 def client_title(client: str) -> str:
@@ -131,7 +155,7 @@ def _fields(definition: ServerDefinition) -> Iterator[tuple[str, str, Sequence[s
     words = (definition.command, *definition.args)
     yield "command", definition.command, ()
     for index, text in enumerate(definition.args):
-        yield f"args[{index}]", text, words[max(index - 7, 0) : index + 1]
+        yield f"args[{index}]", text, words_before(words, index)
     yield from ((f"env.{name}", text, ()) for name, text in definition.env.items() if text is not None)
     yield "cwd", definition.cwd, ()
     yield "envFile", definition.env_file, ()

@@ -62,6 +62,18 @@ def check(tmp_path, monkeypatch):
         ({"url": "localhost:3000/mcp"}, '"url"', "http://"),
         ({"serverUrl": "https://x.example"}, "serverUrl", "does not know"),
         ({"command": "uv", "arg": ["x"]}, '"arg"', "not a key"),
+        ({"command": "uv", "agrs": ["x"]}, '"agrs"', "not a key"),
+        ({"command": "uv", "working_directory": "."}, "working_directory", "not a key"),
+        ({"command": "uv", "environment": {}}, "environment", "does not know"),
+        ({"command": "uv", "LOG_LEVEL": "debug"}, "LOG_LEVEL", 'outside "env"'),
+        ({"command": "uv", "disabled": "true"}, "disabled", "neither true nor false"),
+        ({"command": "uv", "other": {"command": "uv"}}, '"other"', "misplaced brace"),
+        ({"command": "npx", "args": ["files", "/Users/username/Desktop"]}, "username", "placeholder"),
+        (
+            {"url": "https://x.example", "oauth": {"clientId": "a", "clientSecret": SECRET}},
+            SECRET,
+            "credential",
+        ),
         ({"command": "uv", "env": {"A": "1", "API_KEY": SECRET}}, SECRET, "credential"),
         ({"command": "uv", "args": ["--token", SECRET]}, SECRET, "credential"),
         ({"url": f"https://me:{SECRET}@x.example"}, SECRET, "credential"),
@@ -142,3 +154,10 @@ def test_a_credential_is_found_in_the_command_and_in_a_default(check):
 def test_a_fix_is_written_as_a_person_would_type_it(tmp_path):
     write_config(tmp_path / "c.json", s={"command": f"npx café --token {SECRET}"})
     assert '["café", "--token", "••••••"]' in run_deck("check", "--config", tmp_path / "c.json").stdout
+
+
+def test_environment_is_a_key_of_opencode_alone(check, tmp_path):
+    entry = {"type": "local", "command": ["uv"], "environment": {"A": "1"}}
+    assert check(entry, "opencode.json", "mcp") == []
+    done = run_deck("check", "--config", write_config(tmp_path / "any.json", s={**entry, "command": PYTHON}))
+    assert 'only opencode reads "environment"' in done.stdout

@@ -6,6 +6,7 @@ from manager.config.editing import operations
 from manager.config.editing.draft import Draft
 from manager.config.new_secrets import protect
 from manager.config.resolve import resolve
+from manager.workspace.presets import with_variables
 
 SECRET = "canary-0123456789"
 LOCAL = Draft(
@@ -48,3 +49,16 @@ def test_a_client_without_references_is_given_the_secret_with_a_note(tmp_path):
     protected, _, notes = protect(LOCAL, target(tmp_path, "claude-desktop"))
     assert protected == LOCAL
     assert len(notes) == 5 and all("as given" in note for note in notes)
+
+
+def test_the_secret_of_an_oauth_client_stays_out_of_our_file(tmp_path):
+    source = target(tmp_path, "deck")
+    draft = Draft(
+        "s", "http", url="https://x.example", extra={"oauth": {"clientId": "a", "clientSecret": SECRET}}
+    )
+    protected, store, _ = protect(draft, source)
+    operations.add(source, protected).apply()
+    store()
+    assert SECRET not in source.path.read_text()
+    launch = resolve(with_variables(load_catalog(tmp_path).find("s")), tmp_path)
+    assert launch.headers["oauth client_secret"] == SECRET

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from manager.base.masking import MASK
 from manager.config import new_secrets
 from manager.config.cloud.levels import CLIENT
-from manager.config.editing.secrets import field_name, secret_places
+from manager.config.editing.secrets import SIGN_IN_BLOCKS, field_name, secret_places, sign_in_secrets
 from manager.config.model import ServerDefinition, once_per_entry
 from manager.config.variable_syntax import CLOUD_PREFIX
 from manager.config.variables import Reference, secret_reference, templates
@@ -43,6 +43,11 @@ def credentials(server: ServerDefinition) -> Sequence[Credential]:
     return [each for group in found.values() for each in group]
 
 
+def literal_values(server: ServerDefinition) -> list[str]:
+    values = [templates(server)[each.field].text[each.start : each.end] for each in credentials(server)]
+    return [*values, *(secret.value for secret in sign_in_secrets(server))]
+
+
 def masked_texts(server: ServerDefinition) -> dict[str, str]:
     """By field, fit to quote."""
     texts = {field: template.text for field, template in templates(server).items()}
@@ -53,6 +58,8 @@ def masked_texts(server: ServerDefinition) -> dict[str, str]:
 
 def _named(server: ServerDefinition) -> Iterator[Credential]:
     for secret in new_secrets.credentials(server):
+        if secret.where in SIGN_IN_BLOCKS:  # such a block is flagged, and left out of an export, whole
+            continue
         name = cloud_name(next(secret.variable_names(server.name)))
         yield Credential(secret.entry_field, secret.start, secret.start + len(secret.value), name)
 

@@ -1,14 +1,14 @@
 """Fits a draft to a client, and says what cannot carry over."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from manager.base.errors import DeckError
 from manager.config.editing.dialects import DIALECTS, Dialect
 from manager.config.editing.draft import OWN_KEYS, Draft
 from manager.config.editing.entry_writer import named_variable
-from manager.config.variables import client_title, translate
+from manager.config.variables import client_title, references_in, translate, words_before
 
 
 def title(dialect: Dialect) -> str:
@@ -31,7 +31,7 @@ def fitted(draft: Draft, dialect: Dialect, old: Draft) -> tuple[Draft, list[str]
     if dialect.client and draft.client != dialect.client:
         draft = _translated(draft, dialect, set(texts(old)), notes)
         if not old.name or draft.client:
-            draft = replace(draft, extra=_extra(draft, dialect, notes))
+            draft = replace(draft, extra=carried_extra(draft, dialect, notes))
     if draft.cwd and draft.cwd != old.cwd and not dialect.has_cwd:
         notes.append(f"{title(dialect)} has no setting for the working folder, so it was left out.")
         draft = replace(draft, cwd="")
@@ -61,32 +61,35 @@ def _checked(draft: Draft) -> Draft:
 
 
 def _translated(draft: Draft, dialect: Dialect, settled: set[str], notes: list[str]) -> Draft:
-    def carried(text: str) -> str:
+    def carried(text: str, before: Sequence[str] = ()) -> str:
         if text in settled:
             return text
-        text, said = translate(text, draft.client, dialect.client)
+        text, said = translate(text, draft.client, dialect.client, own if before else (), before)
         notes.extend(said)
         return text
 
-    return with_texts(draft, carried)
-
-
-def with_texts(draft: Draft, change: Callable[[str], str]) -> Draft:
+    # One that is only passed on, as by "KEY": "${KEY}", means the same as the client's variable.
+    own = {
+        name
+        for name, value in draft.env.items()
+        if value is not None and [each.name for each in references_in(value, draft.client)] != [name]
+    }
+    words = (draft.command, *draft.args)
     return replace(
         draft,
-        command=change(draft.command),
-        args=tuple(map(change, draft.args)),
-        env={name: value and change(value) for name, value in draft.env.items()},
-        cwd=change(draft.cwd),
-        env_file=change(draft.env_file),
-        url=change(draft.url),
-        headers={name: change(value) for name, value in draft.headers.items()},
+        command=carried(draft.command),
+        args=tuple(carried(text, words_before(words, index)) for index, text in enumerate(draft.args)),
+        env={name: value and carried(value) for name, value in draft.env.items()},
+        cwd=carried(draft.cwd),
+        env_file=carried(draft.env_file),
+        url=carried(draft.url),
+        headers={name: carried(value) for name, value in draft.headers.items()},
     )
 
 
-def _extra(draft: Draft, dialect: Dialect, notes: list[str]) -> dict[str, object]:
+def carried_extra(draft: Draft, dialect: Dialect, notes: list[str]) -> dict[str, object]:
     origin = DIALECTS[draft.client]
-    if dialect.client == "deck":
+    if dialect.client in ("deck", draft.client):
         return dict(draft.extra)  # we ignore what we do not know, and it may be copied on from there
     related = not draft.client or (origin.family and origin.family == dialect.family)
     kept: dict[str, object] = {}

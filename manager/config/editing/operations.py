@@ -1,6 +1,7 @@
 """What can be done to an entry. Each function only plans: nothing is written before `Change.apply`."""
 
 from dataclasses import replace
+from functools import partial
 
 from manager.base import keychain
 from manager.base.errors import DeckError
@@ -63,13 +64,15 @@ def remove(definition: ServerDefinition) -> Change:
     return Change(servers.file, [Step(path, servers.file.get(path), MISSING)], definition.name)
 
 
-def copy_to(definition: ServerDefinition, source: Source) -> Change:
+def copy_to(definition: ServerDefinition, source: Source, edited: Draft | None = None) -> Change:
+    """`edited` holds the copy's values, where they differ: its secrets may have become references."""
     servers = EntryMap.for_new_entry(source)
     origin = dialect_of(definition.source, definition.map_path).client
-    draft = replace(Draft.of(definition), name=servers.free_name(definition.name), client=origin)
+    wanted = edited or Draft.of(definition)
+    draft = replace(wanted, name=servers.free_name(wanted.name), client=origin)
     notes = []
-    if draft.name != definition.name:
-        notes.append(f'"{definition.name}" is taken there, so the copy is named "{draft.name}".')
+    if draft.name != wanted.name:
+        notes.append(f'"{wanted.name}" is taken there, so the copy is named "{draft.name}".')
     relative = any(
         text.startswith(("./", "../", ".\\")) or "${workspaceFolder" in text for text in texts(draft)
     )
@@ -90,6 +93,10 @@ def move_secret(definition: ServerDefinition, secret: LiteralSecret) -> Change:
     draft = secret.replaced(Draft.of(definition), reference or "")
     if not reference or (dialect.names_variables and not _can_be_named(draft, secret, reference)):
         raise DeckError(f"{title(dialect)} has no way to refer to a secret in {secret.label}.")
+    if not keychain.is_persistent():
+        raise DeckError(
+            "There is no system keychain here, so the secret would be lost. It stays in the file."
+        )
     if reference.startswith("${input:"):
         asked = InputDefinition(reference[len("${input:") : -1], description=name, password=True)
         draft = replace(draft, inputs=(*draft.inputs, asked))
@@ -106,14 +113,7 @@ def move_secret(definition: ServerDefinition, secret: LiteralSecret) -> Change:
         notes.append("The same value is also written elsewhere in this file.")
     moved = draft.as_definition(definition.source)
     moved = replace(moved, map_path=definition.map_path, folder=definition.folder)
-
-    def store() -> None:
-        if not keychain.is_persistent():
-            raise DeckError(
-                "There is no system keychain here, so the secret would be lost. It stays in the file."
-            )
-        answers.store_secret(moved, reference, secret.value)
-
+    store = partial(answers.store_secret, moved, reference, secret.value)
     return servers.updated(definition, draft, *notes, secret=MovedSecret(secret.value, store))
 
 

@@ -1,17 +1,19 @@
 """Secrets that are written out in an entry."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Literal
+from typing import Literal, cast
 
 from manager.base import secret_spans
 from manager.base.masking import literal_secret
 from manager.config.editing.draft import Draft
+from manager.config.editing.values import value_at
 from manager.config.model import ServerDefinition, once_per_entry
 
-_Field = Literal["env", "headers", "command", "args", "url"]
+_Field = Literal["env", "headers", "command", "args", "url", "oauth", "auth"]
+SIGN_IN_BLOCKS: tuple[_Field, ...] = ("oauth", "auth")
 SecretPlace = tuple[_Field, str | int, str, list[secret_spans.Span]]  # where, key, text and spans
 
 
@@ -53,6 +55,9 @@ class LiteralSecret:
         key = str(self.key)
         if self.where == "env":
             return replace(draft, env={**draft.env, key: put(draft.env[key])})
+        if self.where in SIGN_IN_BLOCKS:
+            block = cast(Mapping[str, str], draft.extra[self.where])
+            return replace(draft, extra={**draft.extra, self.where: {**block, key: put(block[key])}})
         return replace(draft, headers={**draft.headers, key: put(draft.headers[key])})
 
 
@@ -60,12 +65,14 @@ def field_name(where: str, key: str | int) -> str:
     """As `variables.templates` names it."""
     if where == "args":
         return f"args[{key}]"
-    return f"{where}.{key}" if where in ("env", "headers") else where
+    return f"{where}.{key}" if where in ("env", "headers", *SIGN_IN_BLOCKS) else where
 
 
 def field_label(name: str) -> str:
     """For the person."""
     kind, dot, key = name.partition(".")
+    if kind in SIGN_IN_BLOCKS:
+        return f'the "{key}" of "{kind}"'
     if dot:
         return f"{'variable' if kind == 'env' else 'header'} {key}"
     if name.startswith("args["):
@@ -78,8 +85,24 @@ def variable_name(text: str) -> str:
 
 
 def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
+    return _literals(definition, secret_places(definition))
+
+
+def sign_in_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
+    """Such as the secret of an OAuth client."""
+    places: list[SecretPlace] = [
+        (where, key, text, secret_spans.in_setting(key, text))
+        for where in SIGN_IN_BLOCKS
+        if isinstance(block := value_at(definition.entry, (where,)), Mapping)
+        for key, text in block.items()
+        if isinstance(text, str)
+    ]
+    return _literals(definition, places)
+
+
+def _literals(definition: ServerDefinition, places: Sequence[SecretPlace]) -> list[LiteralSecret]:
     found: list[LiteralSecret] = []
-    for where, key, text, spans in secret_places(definition):
+    for where, key, text, spans in places:
         for span in spans:
             value = text[span.start : span.end]
             if not value or literal_secret("password", value) != value:

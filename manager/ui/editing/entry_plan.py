@@ -28,6 +28,7 @@ class EntryPlan:
     source: Source
     change_for: Callable[[Draft], Change]
     keep_secrets_out: bool
+    edited: ServerDefinition | None = None
 
     def __call__(self) -> Change:
         return self.with_secrets()[0]
@@ -38,7 +39,9 @@ class EntryPlan:
         secrets = secrets_in(self.draft.as_definition(self.source))
         if not (self.keep_secrets_out and secrets):
             return as_given, None
-        protected = new_secrets.protect(replace(self.draft, name=as_given.name), self.source)
+        protected = new_secrets.protect(
+            replace(self.draft, name=as_given.name), self.source, secrets_in(self.edited)
+        )
         change = self.change_for(protected.draft)
         change.notes = (*protected.notes, *change.notes)
 

@@ -82,7 +82,7 @@ async def copy_to(window: "MainWindow", definition: ServerDefinition) -> None:
     keep_out = secrets_choice()
 
     def plan() -> Plan:
-        change_for = partial(_copied, definition, files.source)
+        change_for = partial(operations.copy_to, definition, files.source)
         return EntryPlan(Draft.of(definition), files.source, change_for, keep_out.isChecked())
 
     dialog = OneFieldDialog(
@@ -98,14 +98,6 @@ async def copy_to(window: "MainWindow", definition: ServerDefinition) -> None:
         dialog.buttons.insertWidget(0, keep_out)
         keep_out.toggled.connect(dialog.fields_changed)
     await dialog.ask()
-
-
-def _copied(definition: ServerDefinition, source: Source, draft: Draft) -> Change:
-    """With the draft's values, in which secrets may have become references."""
-    values = replace(
-        definition, args=draft.args, env=draft.env, url=draft.url, headers=draft.headers, inputs=draft.inputs
-    )
-    return operations.copy_to(values, source)
 
 
 async def move_secret(window: "MainWindow", definition: ServerDefinition) -> None:

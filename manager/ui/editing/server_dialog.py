@@ -83,7 +83,7 @@ class ServerDialog(ChangeDialog):
             self.keep_out.setChecked(bool(secrets - secrets_in(self._edited)))
         source, edited = self.destination.source, self._edited
         change_for = partial(operations.update, edited) if edited else partial(operations.add, source)
-        return EntryPlan(draft, source, change_for, self.keep_out.isChecked())
+        return EntryPlan(draft, source, change_for, self.keep_out.isChecked(), edited)
 
     async def save(self) -> None:
         try:

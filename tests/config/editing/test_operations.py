@@ -165,7 +165,7 @@ def test_a_moved_secret_is_in_no_file(config, home, monkeypatch, client, fields)
 def test_a_secret_stays_where_it_could_not_be_kept(config):
     definition = added(config(), command="x", env={"API_KEY": CANARY})
     with pytest.raises(DeckError, match="no system keychain"):
-        operations.move_secret(definition, *operations.literal_secrets(definition)).apply()
+        operations.move_secret(definition, *operations.literal_secrets(definition))  # already in a preview
     assert CANARY in definition.source.path.read_text()
     definition = added(config("claude-desktop"), command="x", env={"API_KEY": CANARY})
     with pytest.raises(DeckError, match="no way to refer"):

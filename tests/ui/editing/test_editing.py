@@ -299,6 +299,18 @@ async def test_an_edit_of_something_else_leaves_a_secret_where_it_is(open_deck, 
     assert deck.server("api").definition.env == {"API_KEY": TOKEN}
 
 
+async def test_with_no_keychain_an_edit_never_takes_a_secret_out_of_its_file(open_deck):
+    deck = await open_deck(api={"command": "api", "env": {"API_KEY": TOKEN}})
+    dialog = await opened(deck, "Edit…", on="api")
+    await until(dialog.keep_out.isVisible)
+    dialog.keep_out.click()
+    await until(lambda: "stays in the file" in dialog.preview.notes.text())
+    dialog.fields.command.setText("other")
+    await save(deck, dialog)
+    saved = deck.server("api").definition
+    assert (saved.command, saved.env) == ("other", {"API_KEY": TOKEN})
+
+
 @pytest.mark.parametrize("file", [".mcp.json", ".vscode", ".cursor"])
 async def test_a_copy_into_a_project_carries_no_secret(open_deck, keychain, cursor_file, file):
     cursor_file.write_text(pasted(api={"command": "api", "env": {"API_KEY": TOKEN}}))
