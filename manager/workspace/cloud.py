@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from manager.base.errors import DeckError
@@ -11,6 +12,7 @@ from manager.config.cloud import allow_lists, entry_checks, levels, runner_check
 from manager.config.cloud.agent_files import Agent, find_agent
 from manager.config.cloud.allow_lists import ALL, Offer
 from manager.config.cloud.built_ins import GITHUB, PLAYWRIGHT
+from manager.config.cloud.credentials import literal_values
 from manager.config.cloud.levels import Flaw, Level, Origin, Problem
 from manager.config.cloud.likeness import Twins
 from manager.config.model import Catalog, ServerDefinition, Source
@@ -56,6 +58,7 @@ class Survey:
     secrets: list[str]
     problems: list[Problem]
     not_checked: list[NotChecked]
+    credentials: list[str] = field(repr=False)  # the values that the repository's JSON holds in the open
 
 
 def survey(
@@ -68,10 +71,11 @@ def survey(
     """Raises DeckError for an unknown agent, or a text that cannot be read at all."""
     agent = None if agent_name is None else find_agent(folder, agent_name)
     repository = levels.repository(repository_text or "", folder, repository_path)
-    found = _Surveyor(folder, agent, local)
+    read = (_DEFAULTS, *([agent.level] if agent else []), repository)
+    found = _Surveyor(folder, agent, [server for level in read for server in level.entries], local)
     found.problems += [*(agent.problems() if agent else ()), *levels.json_problems(repository)]
     winners: dict[str, tuple[Level, ServerDefinition, Origin | None]] = {}
-    for level in (_DEFAULTS, *([agent.level] if agent else []), repository):
+    for level in read:
         found.problems += level.reading_problems()
         for server in level.entries:
             earlier = winners.pop(server.name, None)
@@ -89,18 +93,27 @@ def survey(
     problems = sorted(
         dict.fromkeys(found.problems), key=lambda each: (each.path == repository_path, each.line)
     )
-    return Survey(found.servers, list(dict.fromkeys(found.secrets)), problems, found.not_checked)
+    written = [value for server in repository.entries for value in literal_values(server)]
+    return Survey(found.servers, list(dict.fromkeys(found.secrets)), problems, found.not_checked, written)
 
 
 class _Surveyor:
-    def __init__(self, folder: Path, agent: Agent | None, local: Sequence[ServerDefinition]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        agent: Agent | None,
+        entries: Sequence[ServerDefinition],
+        local: Sequence[ServerDefinition],
+    ) -> None:
         self.servers: list[CloudServer] = []
         self.secrets: list[str] = []
         self.problems: list[Problem] = []
         self.not_checked: list[NotChecked] = []
         self.offers: dict[str, Offer] = {}
         self._agent = agent
+        self._entries = entries
         self._twins = Twins(local)
+        self._has_run = last_seen.recorded()
         self._steps = runner_checks.setup_steps(folder)
 
     def add(self, level: Level, definition: ServerDefinition, replaces: Origin | None) -> None:
@@ -125,7 +138,7 @@ class _Surveyor:
         runs = []
         for candidate in (*twins, *([server] if server.source.path else [])):
             with suppress(DeckError):  # a damaged record is as good as none
-                if seen := last_seen.read(candidate.key):
+                if self._has_run(candidate.key) and (seen := last_seen.read(candidate.key)):
                     runs.append((candidate, seen))
         if not runs:
             return next(iter(twins), None), None
@@ -152,10 +165,15 @@ class _Surveyor:
                 yield Flaw(("tools",), message, fix, "warning")
 
     def _signs_in(self, server: ServerDefinition) -> bool:
-        from manager.workspace.sign_in_signs import wanted_sign_in  # late: it opens the traffic store
+        twins = filter(runner_checks.lacks_credentials, (server, *self._twins.of(server)))
+        return any(any(twin.sign_in_keys) or twin.key in self._wanting_sign_in for twin in twins)
 
-        twins = [each for each in (server, *self._twins.of(server)) if runner_checks.lacks_credentials(each)]
-        return any(any(twin.sign_in_keys) or wanted_sign_in(twin.key) for twin in twins)
+    @cached_property
+    def _wanting_sign_in(self) -> set[str]:
+        from manager.workspace.sign_in_signs import wanting_sign_in  # late: it opens the traffic store
+
+        remote = filter(runner_checks.lacks_credentials, self._entries)
+        return wanting_sign_in({each.key for server in remote for each in (server, *self._twins.of(server))})
 
     def _unchecked(self, server: CloudServer, seen: LastSeen | None) -> Iterator[str]:
         if seen is None:

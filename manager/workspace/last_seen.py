@@ -4,7 +4,7 @@ A file has a line about the run and then a line for each tool, so that a count c
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +52,13 @@ class LastSeen:
 
 
 def path_of(server_key: str) -> Path:
-    return data_folder() / "last-seen" / _file_name(server_key)
+    return _folder() / _file_name(server_key)
+
+
+def recorded() -> Callable[[str], bool]:
+    """Tells by a server's key whether it has a record now, from one look at the disk."""
+    names = {path.name for path in _folder().glob("*.jsonl")}
+    return lambda server_key: _file_name(server_key) in names
 
 
 def read(server_key: str) -> LastSeen | None:
@@ -106,6 +112,10 @@ def write_file(path: Path, seen: LastSeen, masker: Masker) -> None:
         with suppress(OSError):  # another process is doing the same
             for old in sorted(files, key=lambda file: file.stat().st_mtime)[:-MOST_SERVERS]:
                 old.unlink()
+
+
+def _folder() -> Path:
+    return data_folder() / "last-seen"
 
 
 def _file_name(server_key: str) -> str:

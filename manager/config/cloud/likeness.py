@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from manager.base.masking import MASK
 from manager.config.cloud.credentials import masked_texts
-from manager.config.model import ServerDefinition
+from manager.config.model import ServerDefinition, once_per_entry
 from manager.config.variables import Reference, Template, references_in
 
 _Texts = dict[str, str]
@@ -23,10 +23,12 @@ class Twins:
         return [twin for twin, others in self._by_launch.get(launch, ()) if _agree(settings, others)]
 
 
+@once_per_entry
 def _outline(server: ServerDefinition) -> tuple[object, _Texts]:
     texts = {}
     for field, text in masked_texts(server).items():
-        text = Template(text, tuple(references_in(text, server.source.client))).fill(_blank)
+        if found := references_in(text, server.source.client):
+            text = Template(text, tuple(found)).fill(_blank)
         texts[field] = (text.replace(str(server.folder), ".") if server.folder else text).removeprefix("./")
     words = [
         text for field, text in texts.items() if field in ("command", "url") or field.startswith("args[")

@@ -16,6 +16,7 @@ from manager.config.cloud import agents
 from manager.config.reader import file_text
 from manager.ui import theme
 from manager.ui.cloud import running
+from manager.ui.cloud.cover import Cover
 from manager.ui.cloud.report import Report, caption
 from manager.ui.dialogs import Dialog, choose_path
 from manager.ui.placeholder import Placeholder
@@ -54,6 +55,11 @@ class CloudView(Dialog):
         self.text.setPlaceholderText("Paste the JSON from the repository's Copilot settings, or open a file.")
         self.text.setFont(theme.mono())
         self.text.setTabChangesFocus(True)
+        self._cover = Cover(self.text)
+        self._covered = label(
+            "Credentials are covered. Select one to read it.", tone="dim", font=theme.font(12)
+        )
+        self._covered.hide()
         self._folder = ElidedLabel(font=theme.mono())
         self._origin = ElidedLabel(tone="dim", font=theme.font(12))
         self._scroller = QScrollArea(widgetResizable=True)
@@ -69,6 +75,7 @@ class CloudView(Dialog):
             row(caption("Repository JSON"), STRETCH, self._open),
             self.text,
             self._origin,
+            self._covered,
         )
         body = row(inputs, self._scroller, spacing=20)
         body.setStretch(0, 2)
@@ -172,6 +179,8 @@ class CloudView(Dialog):
 
     async def _show(self, found: Survey) -> None:
         self.survey = found
+        self._cover.set_secrets(found.credentials)
+        self._covered.setVisible(bool(found.credentials))
         servers = [
             (
                 each.name,

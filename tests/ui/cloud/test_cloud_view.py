@@ -92,6 +92,22 @@ async def test_pasted_json_is_surveyed_and_runs_only_once_trusted(open_deck, hom
     assert not [path for path in home.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
 
 
+async def test_a_credential_is_covered_in_the_editor_and_the_text_is_kept(open_deck):
+    def covered():
+        block = view.text.document().firstBlock()
+        parts = [
+            each for each in block.layout().formats() if each.format.foreground() == each.format.background()
+        ]
+        return [block.text()[each.start : each.start + each.length] for each in parts]
+
+    deck = await open_deck()
+    view = await view_of(deck, notes={**NOTES, "env": {"A": "plain", "API_TOKEN": SECRET}})
+    assert covered() == [SECRET]
+    view.text.insertPlainText("not JSON ")
+    await until(lambda: view.survey is None)
+    assert covered() == [SECRET]
+
+
 async def test_it_starts_from_the_config_file_and_an_edit_is_not_trusted(open_deck, tmp_path):
     deck = await open_deck(unused=NOTES)
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"notes": {**NOTES, "tools": ["read"]}}}))
