@@ -209,7 +209,7 @@ class UnionField(Field):
 
     @property
     def kind(self) -> str:
-        kinds = list(dict.fromkeys(branch.kind for branch in self._branches))
+        kinds = list(dict.fromkeys(branch.kind.removeprefix("always ") for branch in self._branches))
         return " or ".join(kinds) if 1 < len(kinds) <= 3 else f"one of {len(self._branches)} variants"
 
     def holds(self, value: object) -> bool:

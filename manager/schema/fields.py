@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from manager.schema.tree import Tree
 
 OTHER_KIND = 1_000_000  # the `misfit` of a value that a field does not hold
+_LONGEST_BESIDE_A_FORMAT = 40  # of a pattern in a hint: a longer one only spells the format out
 
 
 class Field:
@@ -100,6 +101,8 @@ class Field:
     def hint(self) -> str:
         """Such as "integer · 1 to 100 · or null"."""
         step, pattern = self.schema.get("multipleOf"), self.text_at("pattern")
+        if self.text_at("format") and len(pattern) > _LONGEST_BESIDE_A_FORMAT:
+            pattern = ""
         parts = (
             self.kind,
             one_line(self.text_at("format") or self.text_at("contentEncoding"), 30),
@@ -159,6 +162,10 @@ class IntegerField(NumberField):
         return parse_number(text, integer=True)
 
 
+def _reads_as_it_is(text: str) -> bool:
+    return 0 < len(text) <= 200 and text.isprintable() and text == " ".join(text.split())
+
+
 class ChoiceField(Field):
     """An `enum`, a `const`, a boolean, null, or a schema that nothing fits."""
 
@@ -173,7 +180,7 @@ class ChoiceField(Field):
         written = {preview(option) for option in self.options if not isinstance(option, str)}
         return [
             option
-            if isinstance(option, str) and option and option == one_line(option) and option not in written
+            if isinstance(option, str) and _reads_as_it_is(option) and option not in written
             else preview(option, 200)
             for option in self.options
         ]

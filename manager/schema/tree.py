@@ -48,6 +48,12 @@ class Tree:
         choices = [branch for branch in branches if "enum" in branch]
         options = {identity(option): option for branch in choices for option in branch["enum"]}
         kinds = [branch for branch in branches if "enum" not in branch]
+        numbers = [kind for kind in kinds if kind.get("type") == ["number"]]
+        kinds = [  # `int | float` is one box for a number
+            kind
+            for kind in kinds
+            if kind.get("type") != ["integer"] or kind | {"type": ["number"]} not in numbers
+        ]
         nullable = "null" in options and bool(kinds or len(options) > 1)
         if nullable:
             del options["null"]

@@ -1,10 +1,7 @@
 """What is wrong with a value, in words for the person. The schema's own faults are never held against it."""
 
-import importlib
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING
 
 from manager.base.text import one_line
@@ -38,18 +35,6 @@ _MESSAGES = {
 class Problem:
     pointer: str  # "" for the arguments as a whole
     message: str
-
-
-def is_ready() -> bool:
-    """Whether `find_problems` would answer at once. Asking starts its import in the background."""
-    return not _loader().is_alive()
-
-
-@cache
-def _loader() -> threading.Thread:
-    thread = threading.Thread(target=importlib.import_module, args=["manager.schema.validator"], daemon=True)
-    thread.start()
-    return thread
 
 
 def find_problems(schema: object, value: object) -> list[Problem]:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ _INTEGER = re.compile(r"-?(0|[1-9][0-9]*)")
 _NUMBER = re.compile(_INTEGER.pattern + r"(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|Infinity)')
 _CONTAINERS = (dict, list)
+_BATCH = 500  # parts of a value that are searched as one
 _LONGEST_INT = 600  # Python may refuse to convert longer ones, and is slow at it
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
@@ -75,12 +76,12 @@ def _unparsed_at(value: object, path: tuple[str | int, ...]) -> Iterator[tuple[s
     if isinstance(value, Unparsed):
         yield pointer(*path), value
     elif isinstance(value, dict | list) and len(path) <= MAX_NESTING:
-        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(part, _WORTH_A_LOOK):
-                yield from _unparsed_at(part, (*path, key))
-
-
-_WORTH_A_LOOK = (dict, list, Unparsed)
+        keys: Sequence[str | int] = list(value) if isinstance(value, dict) else range(len(value))
+        parts = list(value.values()) if isinstance(value, dict) else value
+        for at in range(0, len(parts), _BATCH):
+            if _holds_unparsed(batch := parts[at : at + _BATCH]):
+                for key, part in zip(keys[at : at + _BATCH], batch, strict=True):
+                    yield from _unparsed_at(part, (*path, key))
 
 
 def is_number(value: object) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListView, QVBoxLayout, QWidget
 
@@ -29,10 +29,15 @@ class Dropdown(QComboBox):
         self._font = font
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(1)  # a long option must not widen the form
-        if len(labels) > _MOST_MEASURED:  # for a short list, setting this costs more than it saves
-            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setPlaceholderText(labels[0])  # keeps the first item from becoming current
-        self.addItems(labels)
+        if len(labels) <= _MOST_MEASURED:
+            self.addItems(labels)
+        else:  # for a short list, this costs more than it saves
+            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            view = cast(QListView, self.view())
+            view.setUniformItemSizes(True)
+            view.setLayoutMode(QListView.LayoutMode.Batched)
+            self.setModel(QStringListModel(labels, self))
 
     def chosen(self) -> int:
         return max(self.currentIndex(), 0)
@@ -54,7 +59,9 @@ class Dropdown(QComboBox):
         super().showEvent(event)
 
     def showPopup(self) -> None:
-        cast(QListView, self.view()).setUniformItemSizes(True)
+        view = cast(QListView, self.view())
+        view.setLayoutMode(QListView.LayoutMode.SinglePass)  # it has to scroll to the chosen item
+        view.doItemsLayout()
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -146,7 +153,7 @@ class ChecksEditor(Editor[ListField]):
 
     @classmethod
     def shows(cls, field: ListField, value: object) -> bool:
-        if not isinstance(value, list):
+        if not isinstance(value, list) or len(value) > _MOST_CHECKS:
             return False
         indexes = set(map(cast(ChoiceField, field.item).index, value))
         return None not in indexes and len(indexes) == len(value)

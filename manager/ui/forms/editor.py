@@ -1,10 +1,12 @@
 """What every editor offers to the row that holds it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from PySide6.QtCore import QRegularExpression
 from PySide6.QtWidgets import QWidget
 
 from manager.schema.fields import Field
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 ABSENT: Any = object()  # the value of a field that is not sent
 SPARE_ROWS = 60
+_ANY_NAME = QRegularExpression(".")
 
 F = TypeVar("F", bound=Field)
 Offers = dict[str, Callable[[], object]]  # by the title of the link
@@ -28,6 +31,8 @@ class Context:
     changed: Callable[[], None]
     reshaped: Callable[[], None]  # controls came or went
     submitted: Callable[[], None]
+    waiting: set["Row"]  # hidden, for the form to dress and show a few at a time
+    at_once: float = math.inf  # how many more rows are made whole; the rest wait
     completions: "Completions | None" = None
     spare_rows: int = SPARE_ROWS  # how many more nested rows may open unasked
 
@@ -87,7 +92,11 @@ class Editor(ABC, Generic[F]):
 
 def discard(widget: QWidget) -> None:
     """Qt deletes it later; until then it must not be found by name."""
-    for each in (widget, *widget.findChildren(QWidget)):
+    withdraw(widget)
+    widget.deleteLater()
+
+
+def withdraw(widget: QWidget) -> None:
+    for each in (widget, *widget.findChildren(QWidget, _ANY_NAME)):
         each.setObjectName("")
     widget.hide()
-    widget.deleteLater()

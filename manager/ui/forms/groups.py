@@ -129,14 +129,21 @@ class _Group(Editor[F]):
     def _append(
         self, field: Field, name: str, key: str | int, required: bool, remove: Callable[[], None] | None
     ) -> Row:
-        owner = self.row
+        owner, context = self.row, self.row.context
         place = owner.pointer + pointer(key)
-        row = Row(self.widget, field, name, place, owner.context, owner, required=required, remove=remove)
+        context.at_once -= 1
+        bare = context.at_once < 0
+        row = Row(
+            self.widget, field, name, place, context, owner, required=required, remove=remove, bare=bare
+        )
         self._rows.append(row)
         self._layout.insertWidget(len(self._rows), row)
-        if self.widget.isVisible():
+        if bare:
+            row.hide()
+            context.waiting.add(row)
+        elif self.widget.isVisible():
             row.show()
-        owner.context.reshaped()
+        context.reshaped()
         return row
 
     def _drop(self, row: Row) -> None:
@@ -151,7 +158,7 @@ class ObjectEditor(_Group[ObjectField]):
         super().__init__(field, row)
         self._held: dict[str, Any] = {}
         self._renamed: str | None = None  # the key that the box for a key holds
-        self._order: list[str] = []  # of the keys in the given value
+        self._given: dict[str, Any] = {}  # its keys keep their order
         self._is_given = False
         if self._depth:
             self._open_unasked()
@@ -164,16 +171,18 @@ class ObjectEditor(_Group[ObjectField]):
         return not self._held and not any(row.is_set() or self._is_extra(row) for row in self._rows)
 
     def value(self) -> Any:
-        members = dict(self._held)
+        members = self._given.copy()
         for row in self._rows:
             if (value := row.value()) is not ABSENT or self._is_extra(row):
                 members[row.name] = _UNFILLED if value is ABSENT else value
-        return {name: members[name] for name in self._order if name in members} | members
+            else:
+                members.pop(row.name, None)
+        return members
 
     def set_value(self, value: Any) -> None:
         self._is_given = value is not ABSENT
         self._held = dict(value) if self._is_given else {}
-        self._order = list(self._held)
+        self._given = self._held.copy()
         for row in list(self._rows):
             if self._is_extra(row):
                 self._drop(row)
@@ -190,15 +199,16 @@ class ObjectEditor(_Group[ObjectField]):
     def _is_extra(self, row: Row) -> bool:
         return row.name not in self.field.names
 
-    def _unshown(self) -> list[str]:
+    def _unshown_names(self) -> list[str]:
         shown = {row.name for row in self._rows}
-        return [name for name in self.field.names | self._held if name not in shown]
+        return [name for name in self.field.names if name not in shown]
 
     def _folded(self) -> int:
-        return len(self._unshown())
+        return len(self._held) + sum(name not in self._held for name in self._unshown_names())
 
     def _next_rows(self) -> Iterator[Row]:
-        return map(self._add, self._unshown())
+        yield from map(self._add, self._unshown_names())
+        yield from map(self._add, list(self._held))
 
     def _add(self, name: str) -> Row:
         remove = None if name in self.field.names else partial(self._remove, name)
@@ -217,6 +227,7 @@ class ObjectEditor(_Group[ObjectField]):
 
     def _remove(self, name: str) -> None:
         self._drop(next(row for row in self._rows if row.name == name))
+        self._given.pop(name, None)
         (self._adder or next(self.stops(), self.widget)).setFocus()
         self.row.edited()
 
@@ -286,10 +297,10 @@ class ListEditor(_Group[ListField]):
         return is_tuple and not self._held and not any(row.is_set() for row in self._rows)
 
     def value(self) -> Any:
-        items = [row.value() for row in self._rows] + self._held
-        while items and items[-1] is ABSENT and len(items) <= len(self.field.prefix):
+        items = [row.value() for row in self._rows]
+        while items and items[-1] is ABSENT and len(items) <= len(self.field.prefix) and not self._held:
             items.pop()
-        return [_UNFILLED if item is ABSENT else item for item in items]
+        return [_UNFILLED if item is ABSENT else item for item in items] + self._held
 
     def set_value(self, value: Any) -> None:
         self._is_given = value is not ABSENT

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QEnterEvent, QKeyEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
 
+from manager.base.text import one_line
 from manager.schema.containers import ObjectField, UnionField
 from manager.schema.fields import ChoiceField, Field
 from manager.schema.formats import shape
@@ -36,7 +37,9 @@ class Row(QWidget):
         *,
         required: bool = True,
         remove: Callable[[], None] | None = None,
+        bare: bool = False,
     ) -> None:
+        """A `bare` row takes and gives values, but has only its editor until `dress`."""
         super().__init__(parent)
         self.field, self.name, self.pointer, self.context, self.owner = field, name, pointer, context, owner
         self.variant = field.variants[0]
@@ -45,6 +48,9 @@ class Row(QWidget):
         self.touched = False
         self.rename: Callable[[], None] | None = None
         self._required, self._remove = required, remove
+        self._sent_with: str = ""  # the name of the optional field that it is part of
+        if owner and not remove:
+            self._sent_with = owner._sent_with if owner._required else one_line(owner.name, 30)
         self._resting: Blank = "empty" if required else "unset"
         self._blank: Blank = self._resting
         self._chosen = False  # the person, or a given value, picked `_blank`
@@ -53,22 +59,25 @@ class Row(QWidget):
         self._error: QLabel | None = None
         self._description: Description | None = None
         self._picker: VariantPicker | None = None
-        self._header = Header(self, name, starred=required and not remove, act=self.act)
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(4)
-        self._layout.addWidget(self._header)
-        if not owner:
-            self._header.hide()
-        elif field.description:
-            self._description = Description(field.description, self)
-            self._layout.addWidget(self._description)
-        if isinstance(field, UnionField):
+        self._header: Header | None = None
+        self._is_union = isinstance(field, UnionField)
+        if self._is_union:
             self.setObjectName(f"field:{pointer}")
-            self._picker = VariantPicker(field, self, self._layout)
+        if not bare:
+            self._make_head()
         self._kinds = context.editors_for(self.variant, name)
-        self._layout.addWidget(self._make(self._kinds[0]))
+        self._make(self._kinds[0])
+        if not bare:
+            self._place_editor()
         self._refresh()
+
+    def dress(self) -> None:
+        if not self._header:
+            self._make_head()
+            self._place_editor()
+            self._refresh()
+            if self._is_union:
+                self.context.reshaped()
 
     def is_set(self) -> bool:
         return (self._chosen and self._blank != "unset") or not self.editor.is_blank()
@@ -178,12 +187,13 @@ class Row(QWidget):
 
     def show_error(self, message: str) -> None:
         if message and not self._error:
+            self.dress()
             self._error = widgets.label(tone="error", font=theme.font(12), wrap=True)
             self._layout.insertWidget(self._layout.count() if self.owner else 1, self._error)
         if self._error:
             self._error.setText(f"✕ {message}" if message else "")
             self._error.setVisible(bool(message))
-            self.editor.widget.setAccessibleDescription(message or self._header.hint)
+            self.editor.widget.setAccessibleDescription(message or self._hint())
             widgets.restyle(self.editor.widget, tone="error" if message else "")
 
     def set_focused(self, focused: bool) -> None:
@@ -195,7 +205,7 @@ class Row(QWidget):
         target, focus = next(self.editor.stops(), None), self.window().focusWidget()
         is_outside = focus is None or focus is self or not self.isAncestorOf(focus)
         is_for_row = is_outside or (focus is target and bool(event.text()) and event.text().isprintable())
-        if not (self._picker and target and is_for_row):
+        if not (self._is_union and target and is_for_row):
             event.ignore()
             return
         target.event(event)
@@ -224,10 +234,40 @@ class Row(QWidget):
         self.focus()
         self._announce()
 
-    def _make(self, kind: type[Editor[Any]]) -> QWidget:
+    def _make_head(self) -> None:
+        self._header = Header(self, self.name, starred=self._required and not self._remove, act=self.act)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(4)
+        self._layout.addWidget(self._header)
+        if not self.owner:
+            self._header.hide()
+        elif self.field.description:
+            self._description = Description(self.field.description, self)
+            self._layout.addWidget(self._description)
+        if isinstance(self.field, UnionField):
+            self._picker = VariantPicker(self.field, self, self._layout)
+
+    def _make(self, kind: type[Editor[Any]]) -> None:
         self.editor = kind(self.variant, self)
         self._placeholder = None
-        is_json, title = kind is JsonEditor, self.field.title
+        prefix = "json" if kind is JsonEditor else "value" if self._is_union else "field"
+        self.editor.widget.setObjectName(f"{prefix}:{self.pointer}")
+        self.editor.widget.setAccessibleName((one_line(self.name) or '""') + ", required" * self._required)
+
+    def _place_editor(self, instead_of: QWidget | None = None) -> None:
+        if not self._header:
+            return
+        if instead_of:
+            self._layout.replaceWidget(instead_of, self.editor.widget)
+        else:
+            self._layout.addWidget(self.editor.widget)
+        self._header.hint = self._hint()
+        self._header.update()
+        self.editor.widget.setAccessibleDescription(self._header.hint)
+
+    def _hint(self) -> str:
+        is_json, title = isinstance(self.editor, JsonEditor), self.field.title
         # Generators make a title out of each name.
         is_telling = _letters(title) != _letters(self.name)
         parts = (
@@ -235,19 +275,14 @@ class Row(QWidget):
             self.field.hint,
             "as JSON" * (is_json and type(self.variant) is not Field),
         )
-        self._header.hint = " · ".join(filter(None, parts))
-        self._header.update()
-        widget = self.editor.widget
-        widget.setObjectName(f"{'json' if is_json else 'value' if self._picker else 'field'}:{self.pointer}")
-        widget.setAccessibleName(self._header.name + ", required" * self._required)
-        widget.setAccessibleDescription(self._header.hint)
-        return widget
+        return " · ".join(filter(None, parts))
 
     def _show(self, kind: type[Editor[Any]], value: Any) -> None:
         with self.quietly():
             if type(self.editor) is not kind or self.editor.field is not self.variant:
                 old = self.editor.widget
-                self._layout.replaceWidget(old, self._make(kind))
+                self._make(kind)
+                self._place_editor(instead_of=old)
                 self.editor.set_value(value)
                 self.editor.widget.show()
                 discard(old)
@@ -268,6 +303,8 @@ class Row(QWidget):
         self.context.changed()
 
     def _refresh(self) -> None:
+        if not self._header:
+            return
         placeholder = self._describe_blank() if self.editor.is_blank() else ""
         if placeholder != self._placeholder:
             self._placeholder = placeholder
@@ -279,9 +316,10 @@ class Row(QWidget):
             return "sends null"
         sends = "not sent"
         if self._blank == "empty" and self.variant.empty:
+            condition = f" if {self._sent_with} is sent" if self._sent_with and not self._chosen else ""
             if self.editor.rows() and self.value():
-                return "sends what is below"
-            sends = f"sends {preview(self.value())}"
+                return f"sends what is below{condition}"
+            sends = f"sends {preview(self.value())}{condition}"
         default, examples = self.field.default, self.field.examples or self.variant.examples
         notes = (
             default and f"server default {default}",
@@ -291,7 +329,8 @@ class Row(QWidget):
 
     def _show_links(self) -> None:
         is_near = self._hovered or self._focused
-        self._header.show_links([title for title in self.offers() if is_near or title not in ON_APPROACH])
+        if self._header:
+            self._header.show_links([title for title in self.offers() if is_near or title not in ON_APPROACH])
 
 
 def _letters(text: str) -> str:

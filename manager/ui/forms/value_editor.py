@@ -193,6 +193,9 @@ class ValueEditor(QWidget):
     def set_completer(self, completer: Completer) -> None:
         self.form.set_completer(completer)
 
+    def dispose(self) -> None:
+        self.form.dispose(self)
+
     def _form_changed(self) -> None:
         if not self._json:
             self.changed.emit()

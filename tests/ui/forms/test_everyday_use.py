@@ -102,3 +102,30 @@ def test_a_script_can_type_at_a_union_by_its_field_name(show):
     form = show(tool(a=STRING, u={"anyOf": [INTEGER, STRING]}))
     QTest.keyClicks(field(form, "/u"), "42")
     assert sent(form) == '{"u":42}'
+
+
+def test_int_or_float_is_one_box(show):
+    form = show(tool(a={"anyOf": [INTEGER, {"type": "number"}]}))
+    QTest.keyClicks(field(form, "/a"), "1.5")
+    assert (sent(form), field(form, "/a", "variant")) == ('{"a":1.5}', None)
+
+
+@pytest.mark.parametrize(
+    ("schema", "hint"),
+    [
+        (STRING | {"format": "uuid", "pattern": "[0-9a-f]" * 32}, "string · uuid"),
+        (STRING | {"format": "uri", "pattern": "^https"}, "string · uri · matches ^https"),
+        ({"anyOf": [INTEGER, {"const": "all"}]}, 'integer or "all"'),
+    ],
+)
+def test_a_hint_is_short(show, schema, hint):
+    form = show(tool(a=schema))
+    assert (field(form, "/a", "value") or field(form, "/a")).accessibleDescription() == hint
+
+
+def test_a_required_part_of_an_optional_object_says_when_it_is_sent(show):
+    place = tool("street", street=STRING)
+    form = show(tool("home", home=place, work=place))
+    assert sent(form) == '{"home":{"street":""}}'
+    assert field(form, "/home/street").placeholderText() == 'sends ""'
+    assert field(form, "/work/street").placeholderText() == 'sends "" if work is sent'
