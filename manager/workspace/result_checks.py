@@ -41,7 +41,8 @@ def check_result(
     try:
         wanted = results.LISTS[method], "isError", "structuredContent", "resultType", "task"
         members = {name: value for name, value in rawjson.children(result) if name in wanted}
-        if "task" in members or members.get("resultType") in _UNFINISHED:
+        is_task = "task" in members and results.LISTS[method] not in members
+        if is_task or members.get("resultType") in _UNFINISHED:
             return Report()
         faults = (
             *_shape_faults(members, method),

@@ -148,7 +148,8 @@ def without_repeats(result: msgspec.Raw) -> list[Block] | None:
     data = Structured(members["structuredContent"])
     if len(every) == MOST_COMPARED_BLOCKS or not repeats(data, [rawjson.text(one.value) for one in texts]):
         return None
-    if len(texts) == 1 and not opening(texts[0]).lstrip().startswith(("{", "[")):  # reads best as text
+    is_string = rawjson.kind(_unwrapped(data.value)) == "string"  # a tree would show it escaped, on one row
+    if len(texts) == 1 and (is_string or not opening(texts[0]).lstrip().startswith(("{", "["))):
         copy = replace(data, title="The same as structured content", folded=True, repeat=True)
         return [copy if isinstance(block, Structured) else block for block in every]
     rest = [block for block in every if type(block) is not Text or block.title != "Text"]
@@ -161,17 +162,21 @@ def without_repeats(result: msgspec.Raw) -> list[Block] | None:
 
 
 def repeats(structured: Structured, texts: list[str]) -> bool:
-    """Whether the texts say all of it. SDKs wrap a plain value as `result`, and split a list into blocks."""
-    candidates = [structured.value]
-    members = members_of(structured.value)
-    if list(members) == ["result"]:
-        candidates.append(members["result"])
+    """Whether the texts say all of it. SDKs split a list into blocks."""
+    inner = _unwrapped(structured.value)
+    candidates = [inner] if inner is structured.value else [structured.value, inner]
     if len(texts) == 1 and any(_says(texts[0], value) for value in candidates):
         return True
-    if not texts or rawjson.kind(candidates[-1]) != "array":
+    if not texts or rawjson.kind(inner) != "array":
         return False
-    items = [item for _, item in islice(rawjson.children(candidates[-1]), len(texts) + 1)]
+    items = [item for _, item in islice(rawjson.children(inner), len(texts) + 1)]
     return len(items) == len(texts) and all(map(_says, texts, items))
+
+
+def _unwrapped(value: msgspec.Raw) -> msgspec.Raw:
+    """Structured content has to be an object, so servers wrap any other value in one."""
+    members = members_of(value)
+    return next(iter(members.values())) if list(members) in (["result"], ["content"]) else value
 
 
 def _says(text: str, value: msgspec.Raw) -> bool:

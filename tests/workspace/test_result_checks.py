@@ -28,6 +28,7 @@ def against(schema, value):
     [
         ([], "The result must be an object."),
         ({}, 'The result has no "content" array.'),
+        ({"content": [{}], "task": "mine"}, 'content[0]: "type" is missing.'),
         ({"content": [], "isError": 1}, '"isError" must be true or false.'),
         ({"content": [{"type": "video"}]}, 'content[0]: "video" is not a type of content block.'),
         ({"content": [{"type": "text", "text": 5}]}, 'content[0]: "text" must be a string.'),

@@ -20,7 +20,7 @@ from manager.base import rawjson
 from manager.base.text import one_line
 from manager.ui import theme, widgets
 from manager.ui.viewers import json_rows, search
-from manager.ui.viewers.clipboard import copy_slices
+from manager.ui.viewers.clipboard import as_text, copy_slices
 from manager.ui.viewers.json_tree import STEP_BYTES, Node
 from manager.ui.viewers.text_view import TextView
 from manager.ui.viewers.viewer import LEFT, LINE, TOP, Viewer, character_width
@@ -80,7 +80,6 @@ class JsonView(Viewer):
         return self._row(number).layout.text()
 
     def copy_value(self) -> None:
-        """A string without its quotes and escapes; anything else as JSON."""
         if node := self._current_node():
             copy_slices(_as_text(node))
 
@@ -300,10 +299,7 @@ class _Fallback(QWidget):
 
 
 def _as_text(node: Node) -> Iterator[bytes]:
-    if node.kind == "string":
-        yield from rawjson.text_slices(node.value)
-    else:
-        yield bytes(node.value) if node.too_deep else rawjson.indented(node.value)
+    return rawjson.slices(node.value) if node.too_deep else as_text(node.value)
 
 
 def _paint_fold_mark(painter: QPainter, centre: QPointF, is_open: bool) -> None:

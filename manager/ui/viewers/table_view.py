@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 from manager.base import rawjson
 from manager.base.text import one_line
 from manager.ui import theme, widgets
+from manager.ui.viewers.clipboard import as_text, copy_slices
 from manager.ui.viewers.json_tree import path_step
 from manager.ui.viewers.slicer import Slicer
 
@@ -183,9 +184,7 @@ class TableView(QTableView):
 
     def copy_value(self) -> None:
         if (value := self.rows.cell(self.currentIndex())) is not None:
-            is_text = rawjson.kind(value) == "string"
-            text = rawjson.text(value) if is_text else rawjson.indented(value).decode(errors="replace")
-            QGuiApplication.clipboard().setText(text)
+            copy_slices(as_text(value))
 
     def copy_path(self) -> None:
         if (index := self.currentIndex()).isValid():

@@ -4,17 +4,20 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtGui import QTextLayout as Layout
 from PySide6.QtWidgets import QWidget
 
 from manager.ui import theme
 from manager.ui.viewers import search
+from manager.ui.viewers.clipboard import copy_slices
 from manager.ui.viewers.text_document import Piece, TextDocument
 from manager.ui.viewers.viewer import LEFT, LINE, TOP, Viewer
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
+
+COPY_STEP = 1_000_000  # bytes
 
 
 def _encoded(text: str | bytes) -> bytes:
@@ -72,7 +75,9 @@ class TextView(Viewer):
 
     def copy(self) -> None:
         """The selection, or everything if there is none."""
-        QGuiApplication.clipboard().setText(self.selected_text() or self.text())
+        data = self._document.data
+        start, end = sorted((self._anchor, self._caret)) if self._anchor != self._caret else (0, len(data))
+        copy_slices(bytes(data[at : min(at + COPY_STEP, end)]) for at in range(start, end, COPY_STEP))
 
     def find_text(self, query: str, *, backwards: bool, afresh: bool) -> search.Search:
         """Selects the next match."""

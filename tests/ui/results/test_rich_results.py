@@ -70,6 +70,14 @@ async def test_repeated_data_shows_once_and_is_checked(pane, rows):
     assert copy.viewer.isVisible()
 
 
+@pytest.mark.parametrize("wrapper", ["result", "content"])
+async def test_json_that_a_tool_returns_as_a_string_shows_as_its_own_tree(pane, wrapper):
+    said = '{"id": 7, "name": "x"}'
+    tree, copy = await show(pane, text(said), structuredContent={wrapper: said})
+    assert tree.tree.row_text(1) == '"id": 7,'
+    assert copy.block.repeat and not copy.revealed
+
+
 async def test_empty_content_shows_the_data_beside_its_fault(pane):
     (view,) = await show(
         pane, structuredContent={"n": "x"}, schema={"properties": {"n": {"type": "integer"}}}
