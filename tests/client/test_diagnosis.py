@@ -1,5 +1,6 @@
 """The files in failures/ are what real programs printed, named KIND.VARIANT.txt."""
 
+import errno
 import shlex
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ from manager.base.masking import Masker
 from manager.client.connection import ServerExited
 from manager.client.diagnosis import Case, diagnose, waiting
 from manager.client.diagnosis.matching import quoted
+from manager.client.remote.failures import NetworkFailure
 from manager.process.exit import Exit
 
 FAILURES = Path(__file__).parent / "failures"
@@ -165,6 +167,13 @@ def test_what_a_working_server_may_print_too_is_only_a_hint(text, kind):
     assert waiting.suspect(case(text), waited=5, quiet=5) is None
     found = waiting.suspect(case(text), waited=16, quiet=16)
     assert (found.kind, found.certain) == (kind, False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the words of a POSIX system")
+@pytest.mark.parametrize("number", [errno.EHOSTUNREACH, errno.ENETUNREACH])
+def test_a_host_with_no_route_is_told_by_its_error_number(number):
+    failure = NetworkFailure("http://127.0.0.1:1", OSError(number, "Connect call failed ('127.0.0.1', 1)"))
+    assert diagnose(failure, case(""), answered=False).kind == "unreachable"
 
 
 def test_a_standard_module_is_never_offered_as_a_package():

@@ -262,6 +262,15 @@ async def test_client_credentials_need_no_person(open_server, guarded, person, w
     assert (guarded.grants, person.pages) == (["client_credentials"] * 2, [])
 
 
+async def test_a_scope_that_client_credentials_lack_is_named(open_server, guarded):
+    guarded.clients["robot"] = "robot-secret"
+    oauth = {"clientId": "robot", "clientSecret": "robot-secret", "grantType": "client_credentials"}
+    server = await open_server(oauth=oauth)
+    await server.start()
+    reason = (await call(server, "write")).reason
+    assert "write" in reason and "--scope" in reason
+
+
 @pytest.mark.parametrize("is_known", [True, False])
 async def test_an_assertion_is_traded_for_a_token_and_kept_off_record(open_server, guarded, person, is_known):
     assertion = guarded.new_secret() if is_known else "an-expired-assertion"

@@ -183,7 +183,7 @@ ANSWERS = (
         "not-found",
         "404",
         "There is no MCP server at this path",
-        Fix("Check the path against the server's README or log."),
+        Fix("Check the path against the server's README or log. Most use `/mcp`, older ones `/sse`."),
         needs=r"^\w+ [^?]*/(?:mcp|sse)/?(?:[? ]|$)",
     ),
     _status(

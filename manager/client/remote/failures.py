@@ -1,5 +1,6 @@
 """The ways in which an HTTP exchange fails. Their sentences hold no query, password, header or body."""
 
+import os
 import re
 from typing import TYPE_CHECKING
 
@@ -39,7 +40,7 @@ class NetworkFailure(ServerError):
     def __init__(self, url: object, cause: BaseException) -> None:
         self.url = str(url)
         self.cause = cause
-        said = next((text for each in reversed(self.chain) if (text := str(each))), type(cause).__name__)
+        said = next(filter(None, map(_words_of, reversed(self.chain))), type(cause).__name__)
         said = re.sub(r"(?<=Illegal header value) .*", "", said)  # it may be a secret
         self.reason = one_line(re.sub(r"^\[\w+[ :][^\]]*\] | \(_ssl\.c:\d+\)$", "", said)).rstrip(".")
         super().__init__(f"The connection to {authority(self.url)} failed: {self.reason}.")
@@ -54,6 +55,13 @@ class NetworkFailure(ServerError):
             first = error.exceptions[0] if isinstance(error, ExceptionGroup) else None
             error = first or error.__cause__ or error.__context__
         return found
+
+
+def _words_of(error: BaseException) -> str:
+    """asyncio has the same words for a port that refuses and a host with no route."""
+    if isinstance(error, OSError) and error.errno and "Connect call failed" in str(error):
+        return os.strerror(error.errno)
+    return str(error)
 
 
 def authority(url: str) -> str:

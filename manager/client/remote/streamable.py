@@ -105,7 +105,8 @@ class StreamableChannel(Channel):
             self._trouble(error)
         if is_resumable and delivery.failures < len(BACK_OFF_SECONDS) and (not error or may_pass(error)):
             return self._again(delivery)
-        self._fail(delivery, StreamCut(str(error or "")))
+        why = f"It could not be resumed: {error}" if isinstance(error, HttpFailure) else str(error or "")
+        self._fail(delivery, StreamCut(why))
         return _ANSWERED
 
     async def _listen(self, asked: httpx2.Request, delivery: Delivery) -> httpx2.Response:

@@ -94,6 +94,7 @@ class Account(httpx2.Auth):
         self._vault = Vault()
         self._settings: ServerSettings | None = None
         self._pin = "issuer/" + hashlib.sha256(f"{self._url} {self._preset.client_id}".encode()).hexdigest()
+        self._needed_scopes: Sequence[str] = ()
         self._binding = asyncio.Lock()
         for name in SECRET_FIELDS:
             masker.add(name, getattr(self._preset, name))
@@ -107,7 +108,8 @@ class Account(httpx2.Auth):
                 request = await anext(flow)
                 while True:
                     response = yield request
-                    if Challenge.from_response(response, self._url):
+                    if challenge := Challenge.from_response(response, self._url):
+                        self._needed_scopes = challenge.scopes
                         await self._exchanges.note_refusal(response)
                     try:
                         request = await flow.asend(response)
@@ -207,7 +209,7 @@ class Account(httpx2.Auth):
             if isinstance(error.__cause__, SignInCalledOff):
                 self._exchanges.note("cancelled", "")
                 raise _CalledOff from None
-            message = self._masker.mask(explain(error, self._exchanges.step))
+            message = self._masker.mask(explain(error, self._exchanges.step, self._needed_scopes))
             self._exchanges.note("failed", message.removeprefix("Sign-in failed "), error=True)
             raise _RequestFailed(message) from None
         except ValueError as error:  # how the SDK refuses a setting

@@ -1,5 +1,7 @@
 """Says which step of a sign-in went wrong, in words for the person and not for the SDK's programmer."""
 
+from collections.abc import Sequence
+
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, RefreshFailure, Tokens
 
 from manager.base.text import one_line
@@ -19,19 +21,25 @@ _KNOWN = {
     "invalid_settings": ("settings", "The redirect URI must be http://127.0.0.1:PORT/… or on localhost"),
     "access_denied": ("authorization", "Access was denied"),
     "assertion_provider_failed": ("settings", "The private key cannot sign with that algorithm"),
-    "scope_excluded": ("scopes", "The server needs a scope that the sign-in settings leave out"),
     "scope_not_granted": ("scopes", ""),
     "new_token_rejected": ("use of the token", ""),
     "store_failed": ("keychain", ""),
 }
 
 
-def explain(error: OAuthError, latest_step: str) -> str:
+def explain(error: OAuthError, latest_step: str, scopes: Sequence[str]) -> str:
+    """`scopes` are those that the server last asked for."""
     step, words = _KNOWN.get(error.reason, ("", ""))
     if isinstance(error, PreRegistrationRequiredError):
         step = "registration"
         words = (
             f"{error.issuer} does not let clients register. Register one there, and give its ID {_SETTINGS}"
+        )
+    elif error.reason == "scope_excluded":
+        step = "scopes"
+        words = (
+            f'The server needs "{one_line(" ".join(scopes), 300)}". With no person to agree, only the scopes '
+            "in the sign-in settings are asked for: add it there, or with `mcp-deck login --scope`"
         )
     elif error.reason == "metadata_not_found" and "authorization server metadata" not in str(error):
         step = "resource metadata"
