@@ -81,6 +81,7 @@ async def story(project):
     window = MainWindow(project)
     window.resize(1440, 900)
     window.show()
+    window.splitters["sidebar"].setSizes([272, 1168])
     window.splitters["traffic"].setSizes([540, 310])
     await window.workspace.load()
     deck = Deck(window)

@@ -183,7 +183,7 @@ ACTIONS = (
     *AGENT_ACTIONS,
     *CLOUD_ACTIONS,
     Action("View", "Commands", lambda window: window.open_palette(), ("Ctrl+K",)),
-    Action("View", "Filter servers", lambda window: window.sidebar.filter.setFocus(), ("Ctrl+P",)),
+    Action("View", "Filter servers", lambda window: window.filter_servers(), ("Ctrl+P",)),
     Action("View", "Filter traffic", lambda window: window.filter_traffic(), ("Ctrl+L",)),
     Action("View", "Tools", lambda window: window.page.open_tab(TOOLS), ("Ctrl+1",), opens_group=True),
     Action("View", "Resources", lambda window: window.page.open_tab(RESOURCES), ("Ctrl+2",)),

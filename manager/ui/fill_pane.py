@@ -35,6 +35,7 @@ class FillPane(QWidget):
         self._views = Pills("Form", "As listed")
         self._listed = JsonView()
         self._body = QWidget()
+        self._body.setMinimumHeight(1)  # it gives way before the buttons do
         self._fields = column(self._listed, margins=(16, 6, 8, 0))
         self._body.setLayout(self._fields)
         title = row(self._name, self._facts, self._views)

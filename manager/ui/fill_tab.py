@@ -11,7 +11,7 @@ from manager.ui.fill_pane import FillPane
 from manager.ui.placeholder import Placeholder
 from manager.ui.results.pane import ResultPane
 from manager.ui.tools.tool_list import OfferedList
-from manager.ui.widgets import column, label, panel, splitter
+from manager.ui.widgets import column, label, panel, restyle, splitter
 from manager.workspace.call import Call
 from manager.workspace.fillable import Fillable
 from manager.workspace.listing import Listing
@@ -42,7 +42,7 @@ class FillTab(QStackedWidget, Generic[Item]):
         self._chosen: dict[str, str] = {}  # by server: the key last selected
         self._calls: dict[tuple[str, str], Call] = {}  # by server and subject, oldest first
         self._placeholder = Placeholder()
-        self._note = label(tone="warn", font=theme.font(12), wrap=True)
+        self._note = label(font=theme.font(12), wrap=True)
         self._note.setObjectName(f"{self.noun}Note")
         self._note.setContentsMargins(12, 6, 12, 10)
         left = column(spacing=0)
@@ -71,7 +71,9 @@ class FillTab(QStackedWidget, Generic[Item]):
         has_items = any(listing.items for listing in listings)
         self._placeholder.say(heading, hint)
         self._placeholder.setAccessibleDescription(f"{heading}\n{hint}")
-        self._note.setText(status.listing_fault(server, listings) or ("" if has_items else heading))
+        fault = status.listing_fault(server, listings)
+        self._note.setText(fault or ("" if has_items else heading))
+        restyle(self._note, tone="warn" if fault else "dim")
         self._note.setVisible(bool(self._note.text()))
         self.setCurrentWidget(
             self._panes if has_items or self._usable_unlisted(server) else self._placeholder

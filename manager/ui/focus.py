@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QAbstractScrollArea,
     QFrame,
     QGridLayout,
@@ -27,7 +28,7 @@ def step(window: QWidget, forwards: bool) -> bool:
     target = stops[(stops.index(current) + 1) % len(stops) if current in stops else 0]
     if target is not current:
         target.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
-        if isinstance(target, QAbstractScrollArea) and not target.frameWidth():  # the theme colours a border
+        if _has_no_border(target):  # or else the theme colours it
             _Ring(target).show()
     return True
 
@@ -56,6 +57,12 @@ def _chain(window: QWidget) -> Iterator[QWidget]:
         if widget.isVisible() and widget.window() is window:
             yield widget
         widget = widget.nextInFocusChain()
+
+
+def _has_no_border(widget: QWidget) -> bool:
+    if isinstance(widget, QAbstractItemView):  # its padding counts as a frame
+        return True
+    return isinstance(widget, QAbstractScrollArea) and not widget.frameWidth()
 
 
 def _is_stop(widget: QWidget) -> bool:

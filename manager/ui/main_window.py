@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -61,7 +61,10 @@ class MainWindow(QMainWindow):
 
     def search_tools(self) -> None:
         self.page.open_tab(TOOLS)
-        self.page.tools.list.search.setFocus()
+        self.page.tools.list.search.setFocus(Qt.FocusReason.ShortcutFocusReason)  # which selects its text
+
+    def filter_servers(self) -> None:
+        self.sidebar.filter.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def filter_traffic(self) -> None:
         self.halves.reveal(TRAFFIC)

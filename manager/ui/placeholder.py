@@ -14,7 +14,7 @@ class Placeholder(QWidget):
         self._hint = label(hint, tone="dim", wrap=True)
         for line in (self._heading, self._hint):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(STRETCH, self._heading, self._hint, STRETCH, margins=(40, 0, 40, 20)))
+        self.setLayout(column(STRETCH, self._heading, self._hint, STRETCH, margins=(24, 0, 24, 0)))
 
     def say(self, heading: str, hint: str = "") -> None:
         self._heading.setText(heading)

@@ -65,7 +65,7 @@ async def faults_of(top):
     top.activateWindow()
     await until(top.isActiveWindow)
     QApplication.sendPostedEvents(None, QEvent.LayoutRequest)
-    faults = []
+    faults = await cut_off(top)
     least = top.minimumSizeHint()
     room = SMALL[1] - (0 if isinstance(top, QMainWindow) else FRAME)
     if max(least.width(), top.width()) > SMALL[0] or max(least.height(), top.height()) > room:
@@ -74,7 +74,6 @@ async def faults_of(top):
     faults += [
         f"no name: {described(each)}" for each in controls if not (each.focusProxy() or is_named(each))
     ]
-    faults += cut_off(top)
     stops = tab_stops(top)
     first_stop = next(iter(stops))
     if len(stops) == 1 < len(controls):

@@ -25,13 +25,13 @@ async def test_layout_and_selection_come_back(open_deck):
     deck.select("tools", "crash")
     deck.window.page.open_tab(OVERVIEW)
     deck.window.move(-9000, -9000)
-    deck.window.splitters["sidebar"].setSizes([210, 1229])
+    deck.window.splitters["sidebar"].setSizes([180, 1259])
     memory.save()
 
     deck, _ = await reopen(open_deck)
     window = deck.window
     assert (window.server.name, window.page.chosen_tab) == ("second", OVERVIEW)
-    assert window.splitters["sidebar"].sizes()[0] < 230
+    assert window.splitters["sidebar"].sizes()[0] < 195
     assert window.screen().geometry().intersects(window.geometry())
     await deck.start("second")
     await until(lambda: deck.widget("tools").currentIndex().data() == "crash")

@@ -3,9 +3,8 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QSize
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QApplication
 
 from manager.ui.dialogs import TITLE_BAR
 from tests.support import plain_server, until
@@ -29,18 +28,13 @@ def open_small(open_deck, monkeypatch):
     return opened
 
 
-def settle():
-    for _ in range(5):  # a layout that changes asks its parent's for a turn
-        QApplication.sendPostedEvents(None, QEvent.LayoutRequest)
-
-
 @pytest.mark.parametrize("tour", [screens, crowded_screens])
 async def test_every_screen_fits_with_nothing_cut_off(open_small, tour):
     faults = {}
     async for title, top in tour(await open_small(**CONFIG)):
-        settle()
+        cut = await cut_off(top)
         needed = top.size().expandedTo(top.minimumSizeHint())
-        for fault in cut_off(top) + [f"too large: {needed}"] * (needed.boundedTo(ROOM) != needed):
+        for fault in cut + [f"too large: {needed}"] * (needed.boundedTo(ROOM) != needed):
             faults.setdefault(fault, title)
     assert not faults, "\n".join(f"{title}: {fault}" for fault, title in faults.items())
 

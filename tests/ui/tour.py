@@ -12,7 +12,7 @@ from manager.client.questions import FormQuestion, SamplingQuestion, UrlQuestion
 from manager.ui.error_report import ErrorReporter
 from manager.ui.history.page import HistoryPage
 from manager.ui.questions import Questions
-from manager.ui.server_page import AGENT, TABS, TOOLS
+from manager.ui.server_page import AGENT, RESOURCES, TABS, TOOLS
 from tests.servers.chat_model import ChatModel, calls, says
 from tests.support import SERVERS, plain_server, until
 
@@ -137,8 +137,17 @@ async def crowded_screens(deck):
         yield title, (dialog := await deck.dialog())
         await close(dialog)
     await deck.start(LONG)
-    await deck.call("fail")
+    await deck.call("refuse")
+    window.dock.bar.show_problem_count(12)
     yield "failed call", window
+    await deck.start("library")
+    await deck.sees_traffic("prompts/list")
+    deck.widget("traffic").selectRow(0)
+    window.page.open_tab(RESOURCES)
+    await until(lambda: "book" in deck.rows("resources"))
+    deck.select("resources", "book")
+    await until(lambda: window.dock.detail)
+    yield "a template and a record", window
     with ChatModel(calls(("echo", {"text": PROSE}), text=PROSE), says(PROSE)) as model:
         models.choose(window.workspace.settings, models.ModelChoice(model.url, LONG))
         window.page.open_tab(AGENT)

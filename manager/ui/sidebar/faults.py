@@ -13,6 +13,7 @@ from manager.ui.widgets import STRETCH, button, column, label, panel, row, toolt
 
 MOST_SHOWN = 30
 MOST_HEIGHT = 190
+BORDER = 1
 
 
 class FaultList(QScrollArea):
@@ -52,4 +53,4 @@ class FaultList(QScrollArea):
             lines.addWidget(label(f"{more}: mcp-deck list names them all.", tone="dim", wrap=True))
         content = panel(column(lines, STRETCH), "side")
         self.setWidget(content)
-        self.setFixedHeight(min(MOST_HEIGHT, content.heightForWidth(self.width())))
+        self.setFixedHeight(min(MOST_HEIGHT, content.heightForWidth(self.width()) + BORDER))

@@ -80,7 +80,7 @@ class Sidebar(QFrame):
         self.setMinimumWidth(170)
         self.setLayout(
             column(
-                row(self.filter, self.add, margins=(12, 10, 12, 0)),
+                row(self.filter, self.add, margins=(12, 10, 12, 4)),
                 self._nothing,
                 self.list,
                 self._faults,

@@ -59,6 +59,7 @@ class ToolPane(QWidget):
         self._schema = JsonView()
         self._pages = QStackedWidget()
         self._pages.setContentsMargins(16, 6, 8, 0)
+        self._pages.setMinimumHeight(1)  # it gives way before the buttons do
         self._pages.addWidget(self._schema)
         self._preview = ElidedLabel(tone="dim", font=theme.mono())
         self._preview.setObjectName("arguments")
