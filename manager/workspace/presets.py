@@ -21,6 +21,7 @@ _FIELDS = {
     "clientid": "client_id",
     "clientsecret": "client_secret",
     "privatekey": "private_key",
+    "assertion": "assertion",
     "algorithm": "algorithm",
     "scope": "scope",
     "scopes": "scope",

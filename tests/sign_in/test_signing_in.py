@@ -275,8 +275,9 @@ async def test_a_scope_that_client_credentials_lack_is_named(open_server, guarde
 async def test_an_assertion_is_traded_for_a_token_and_kept_off_record(open_server, guarded, person, is_known):
     assertion = guarded.new_secret() if is_known else "an-expired-assertion"
     guarded.clients["robot"] = "robot-secret"
-    server = await open_server(oauth={"clientId": "robot", "clientSecret": "robot-secret"})
-    server.preset = Preset(assertion=f"{assertion}\n")
+    server = await open_server(
+        oauth={"clientId": "robot", "clientSecret": "robot-secret", "assertion": f"{assertion}\n"}
+    )
     await server.start()
     assert isinstance(server.state, Running if is_known else Failed)
     assert (guarded.grants, person.pages) == (["urn:ietf:params:oauth:grant-type:jwt-bearer"], [])
