@@ -63,10 +63,10 @@ def command(
         server = target.server_in(workspace)
         server.preset = preset
         await runner.sign_in(server, target)
+        runner.require_running(server)
         if preset.given:
             kept = await asyncio.to_thread(presets.saved, server.definition, workspace.settings)
             await asyncio.to_thread(presets.save, server.definition, workspace.settings, preset.over(kept))
-        runner.require_running(server)
         warn(f"Signed in to {server.name}.")
         if not await asyncio.to_thread(keychain.is_persistent):
             warn(NOT_KEPT)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.sign_in import browser
-from tests.support import run_deck, write_config
+from tests.support import files_holding, run_deck, write_config
 
 # Under the name of a system's backend, since no other is used.
 KEYCHAIN = """
@@ -57,8 +57,14 @@ def test_with_a_keychain_a_login_lasts_until_logout(deck, guarded, tmp_path, mon
     assert "--scope" in refused.stderr
     assert "and revoked" in deck("logout").stderr
     assert deck("tools").returncode == 3
-    stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert [secret for secret in guarded.secrets if secret.encode() in stored] == []
+    assert [secret for secret in guarded.secrets if files_holding(home, secret)] == []
+
+
+def test_options_that_did_not_work_are_not_kept(deck, guarded, home):
+    guarded.clients["a-robot"] = guarded.new_secret()
+    login = deck("login", "--client-credentials", "--client-id", "a-robot", "--client-secret", "mistyped")
+    assert login.returncode == 3
+    assert files_holding(home, '"client_id": "a-robot"') == []
 
 
 def test_a_local_server_has_no_sign_in():
