@@ -205,6 +205,8 @@ class Catalog:
         by_lower_case = {known.lower(): known for known in sorted(names)}
         near = [by_lower_case[match] for match in get_close_matches(name.lower(), by_lower_case)]
         hint = f"Did you mean {' or '.join(near)}?" if near else "`mcp-deck list` shows the names."
+        if not near and re.match(r"[\w.-]+:\d|[\w-]+(\.[\w-]+)+/", name):
+            hint = "If it is an address, start it with http:// or https://."
         refused = [f"Not read: {fault}" for fault in self.faults if fault.name is None]
         return "\n".join([f'No server is named "{name}". {hint}', *refused])
 

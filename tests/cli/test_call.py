@@ -65,6 +65,7 @@ def test_a_tool_error_exits_1_and_still_prints_the_result(config):
         (["demo", "echo", "--args", "{"], 2, ["JSON"]),
         (["demo", "echo", "--args", "@nowhere.json"], 2, ["nowhere.json"]),
         (["dmeo", "echo"], 2, ["Did you mean demo?"]),
+        (["127.0.0.1:3000/mcp", "echo"], 2, ["start it with http://"]),
         (["missing", "echo"], 3, ["no-such-program-anywhere"]),
         (["demo", "crash", "message=disk full"], 3, ["code 7", "disk full"]),
         (["demo", "hang", "--timeout", "4"], 3, ["within 4 s"]),
