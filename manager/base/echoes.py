@@ -1,6 +1,7 @@
 """Finds secrets that are known by their value, in each spelling that a server may give them."""
 
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple, Self
@@ -39,9 +40,6 @@ class Echoes(tuple[Echo, ...]):
         """Returns `data` itself if it holds none."""
         return mask_slices(data, (self._spans(data, start) for start in range(0, len(data), SLICE)))
 
-    def mask(self, text: str) -> str:
-        return self.mask_bytes(encode(text)).decode(errors="surrogatepass")
-
     def mask_excerpt(self, text: str) -> str:
         """For a few words from a line that held one, which may end in the middle of it."""
         for word in (each.decode(errors="surrogatepass") for echo in self for each in echo.spellings):
@@ -60,16 +58,18 @@ class SharedSecrets:
     def __init__(self) -> None:
         self.added: Event[[]] = Event()
         self._echoes: dict[str, Echo] = {}
+        self._lock = threading.Lock()
 
     def copy(self) -> dict[str, Echo]:
         return self._echoes.copy()
 
     def add(self, value: str, echo: Echo) -> None:
-        if value not in self._echoes:
-            self._echoes[value] = echo
-            for oldest in list(self._echoes)[:-MOST_SHARED]:
-                self._echoes.pop(oldest, None)
-            self.added.emit()
+        with self._lock:  # whichever thread came first, the listeners have heard when this returns
+            if value not in self._echoes:
+                self._echoes[value] = echo
+                for oldest in list(self._echoes)[:-MOST_SHARED]:
+                    self._echoes.pop(oldest, None)
+                self.added.emit()
 
 
 def mask_slices(data: bytes, slices: Iterable[list[tuple[int, int]]]) -> bytes:

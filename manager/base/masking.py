@@ -134,15 +134,9 @@ class Masker:
 
     def add(self, name: str, value: str) -> None:
         """Takes the value as a secret, whatever its name."""
-        if not value.strip() or value == MASK:
-            return
-        self._secrets[name] = value
-        if (name, value) in self._seen:
-            return
-        for part_name, part in _parts(name, value):
-            if part.strip():
-                self._watch_for(part_name, part.strip())
-        self._seen.add((name, value))
+        if value.strip() and value != MASK:
+            self._secrets[name] = value
+            self._hide(name, value)
 
     def learn(self, value: object) -> None:
         """Adds the values under secret names in decoded tool arguments, and the secrets inside others."""
@@ -191,17 +185,25 @@ class Masker:
         if re.fullmatch(r"[\w+.-]+://\S+", text):
             for name, start, end in secret_spans.in_text(text):
                 if is_secret_name(name) or end - start >= _SHORTEST_KEY:  # ?key= may name a ticket
-                    self.add(name, text[start:end])
+                    self._hide(name, text[start:end])
             return
         data = encode(text)
         for start, end in _placed(data, 0, len(data)):
             found = data[start:end].decode(errors="replace")
             if is_distinctive(found) and not re.search(r"[(\[{$]|^[A-Za-z_.]+[,)]*$", found):
-                self.add("secret", found)
+                self._hide("", found)
 
     def _add_spans(self, text: str, spans: list[Span]) -> None:
         for name, start, end in spans:
             self.add(name, text[start:end])
+
+    def _hide(self, name: str, value: str) -> None:
+        if (name, value) in self._seen or value == MASK:
+            return
+        for part_name, part in _parts(name, value):
+            if part.strip():
+                self._watch_for(part_name, part.strip())
+        self._seen.add((name, value))
 
     def _watch_for(self, name: str, value: str) -> None:
         if is_common_value(value):

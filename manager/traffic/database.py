@@ -26,6 +26,7 @@ IS_OPEN_TAP = "tap AND ended IS NULL"
 
 _TABLES = (
     # One row. Up to dropped_through only records that were pinned are left; after it ids have no gaps.
+    # clears also counts the times that a secret was taken out of stored records.
     "state (dropped_through INTEGER NOT NULL, clears INTEGER NOT NULL, marks INTEGER NOT NULL)",
     # pid and born name the recording process. Problems have been sought up to the record `analysed`.
     """runs (id INTEGER PRIMARY KEY AUTOINCREMENT, server_key TEXT NOT NULL, server TEXT NOT NULL,

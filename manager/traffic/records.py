@@ -91,7 +91,7 @@ class Extent:
     last: int = 0
     count: int = 0
     dropped_through: int = 0  # up to this id only records that were pinned are left
-    generation: int = 0  # changes on a clear and on a move between disk and memory: read everything anew
+    generation: int = 0  # changes on a clear, a late mask or a move between disk and memory: read all anew
     marks: int = 0  # changes with pins and problems
 
 

@@ -18,7 +18,7 @@ def remask(echoes: Echoes, on_change: Callable[[], None], db: Connection) -> Non
             with db:
                 db.execute("BEGIN EXCLUSIVE")
                 change(db, rows, echoes)
-                db.execute("UPDATE state SET marks = marks + 1")
+                db.execute("UPDATE state SET clears = clears + 1")
             on_change()
 
 

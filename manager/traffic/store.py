@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from manager.base.echoes import Echoes, SharedSecrets
+from manager.base.echoes import SharedSecrets
 from manager.base.errors import DeckError
 from manager.base.events import Event
 from manager.base.folders import data_folder
@@ -95,9 +95,7 @@ class TrafficStore:
 
     def add_problems(self, rows: Iterable[tuple[int, str, str, str]]) -> None:
         """Each is (record id, kind, sentence, fix). Repeats, and those of dropped records, are ignored."""
-        # A record may have been masked since it was read.
-        mask = Echoes(self.secrets.copy().values()).mask
-        upkeep.add_problems(self._database, [(at, kind, mask(said), fix) for at, kind, said, fix in rows])
+        upkeep.add_problems(self._database, rows)
         self.committed.emit()
 
     def mark_analysed(self, run: int, through: int) -> None:

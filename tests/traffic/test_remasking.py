@@ -31,10 +31,10 @@ def test_it_leaves_every_part_of_the_file(store, recorder, monkeypatch, rebuilt_
     [_, banner, large] = ids(store, text=KEY)
     store.add_problems([(banner, "stray", f'It says "{KEY[:12]}…".', "Use stderr.")])
     with closing(store.reader()) as reader:  # as a window's would, it keeps the log in being
-        marks = reader.extent().marks
+        generation = reader.extent().generation
         recorder.to_server(call(2, "use", api_key=KEY))
         store.close()
-        assert reader.extent().marks > marks
+        assert reader.extent().generation > generation
         assert reader.text(1) == f"made {MASK}".encode()
         assert json.loads(reader.extra(banner)) == {"header": MASK}
         assert reader.problems(banner)[0].sentence == f'It says "{MASK}…".'

@@ -36,7 +36,7 @@ class Cells:
 
     @property
     def mark(self) -> str:
-        return "⚠" if self.record.problems else "◆" if self.record.is_pinned else ""
+        return "◆" if self.record.is_pinned else "⚠" if self.record.problems else ""
 
 
 def cells_of(record: Record) -> Cells:
@@ -44,11 +44,12 @@ def cells_of(record: Record) -> Cells:
     alarm = sign_tone if sign_tone in ("warn", "error") else "warn" if record.problems else ""
     method_tone = alarm or ("dim" if record.kind in ("stderr", "event") else "text")
     is_sent = record.direction == "to_server" and record.kind != "response"
+    warning = "⚠ " if record.problems and record.is_pinned else ""  # the pin has its place
     texts = (
         clock(record.time),
         text.one_line(record.server),
         sign,
-        text.one_line(_METHODS.get(record.kind) or record.method or ""),
+        warning + text.one_line(_METHODS.get(record.kind) or record.method or record.kind),
         " · ".join(filter(None, (text.one_line(record.summary), origin(record) if is_sent else ""))),
         "" if record.kind == "event" else text.size(record.size),
         duration_of(record, time.time()),

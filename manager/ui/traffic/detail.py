@@ -39,11 +39,13 @@ class _Exchange:
 
 
 def _load(record_id: int, reader: Reader) -> Iterator[_Loaded | _Exchange | None]:
-    """The texts of the record and its partner, each once, and the exchange whenever it changes."""
+    """The texts of the record and its partner, and the exchange, whenever they change."""
     seen, exchange, loaded = None, None, set()
     while True:
         held = reader.extent()
         if held != seen or (exchange and exchange.waited is not None):
+            if seen and seen.generation != held.generation:
+                loaded.clear()
             seen, related = held, reader.related(record_id)
             for record in reader.records([record_id]):
                 pair = (related.request, related.response) if record.kind in _PAIR else ()
@@ -117,6 +119,7 @@ class Side(QWidget):
 
     def show_record(self, record: Record, data: bytes, exchange: http.Exchange | None) -> None:
         self._loaded = record, data, exchange
+        self._filled.clear()
         if exchange:
             self.http.show_exchange(record, exchange)
         cells = cells_of(record)

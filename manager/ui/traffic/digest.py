@@ -77,6 +77,7 @@ class Digest(QTableView):
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setFont(theme.mono())
+        self.setStyleSheet("QTableView { padding-left: 6px; } QTableView::item { padding: 0 3px; }")
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)

@@ -45,6 +45,10 @@ class CaughtUp(NamedTuple):
     tail: list[Cells]  # so that a table that follows need not read while it paints
 
 
+class Anew:
+    """The lines so far were cleared or changed."""
+
+
 News = Older | Newer | CaughtUp
 _STEP = Older([])  # no news, but a long search can be ended here
 
@@ -116,12 +120,15 @@ def run_start(query: Query, server_key: str | None, anchor: int, way: int, reade
     yield 0
 
 
-def stderr_lines(server_key: str, reader: Reader) -> Iterator[bytes | None]:
+def stderr_lines(server_key: str, reader: Reader) -> Iterator[bytes | Anew | None]:
     query = Query(server_key=server_key, kinds=frozenset({"stderr"}))
-    after = 0
+    after, generation = 0, reader.extent().generation
     while True:
-        last = reader.bounds()[1]
-        if last > after:
+        held = reader.extent()
+        if held.generation != generation:
+            after, generation = 0, held.generation
+            yield Anew()
+        if (last := held.last) > after:
             for ids in reader.matches(query, after, last):
                 yield b""  # a long search with no hits can still be ended
                 for entries in reader.entries(ids):

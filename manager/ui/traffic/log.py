@@ -33,9 +33,7 @@ class StderrLog(QWidget):
         if key is None:
             self.heading.setText("Select a server to read its stderr.")
         else:
-            self.heading.setText(
-                f"Nothing on stderr from {self._name} so far. Lines appear as it writes them."
-            )
+            self._show_nothing()
             self._worker.start(partial(jobs.stderr_lines, key), self._append)
 
     def stop(self) -> None:
@@ -43,7 +41,19 @@ class StderrLog(QWidget):
         self.view.clear()
         self._copy.hide()
 
-    def _append(self, parts: list[bytes]) -> None:
+    def _show_nothing(self) -> None:
+        self.heading.setText(f"Nothing on stderr from {self._name} so far. Lines appear as it writes them.")
+        self.view.clear()
+        self._copy.hide()
+
+    def _append(self, news: list[bytes | jobs.Anew]) -> None:
+        parts: list[bytes] = []
+        for item in news:
+            if isinstance(item, bytes):
+                parts.append(item)
+            else:
+                parts.clear()
+                self._show_nothing()
         if lines := b"".join(parts):
             self.heading.setText(f"stderr of {self._name}, all runs")
             self._copy.show()

@@ -19,6 +19,7 @@ from manager.traffic.records import Query
 from manager.traffic.store import TrafficStore
 from manager.ui import dialogs, theme, widgets
 from manager.ui.toast import Toast
+from manager.workspace.problems.watch import ProblemWatch
 
 T = TypeVar("T")
 
@@ -69,6 +70,8 @@ class ExportWindow(QWidget):
         self.resize(1280, 720)
         self.store = store
         self.dock = TrafficDock(store, read_only=True)
+        self._problems = ProblemWatch(store)
+        self._problems.start()
         name = widgets.ElidedLabel(short_path(path), font=theme.mono())
         header = widgets.row(name, widgets.badge("Read-only"), widgets.STRETCH, margins=(12, 8, 12, 8))
         layout = widgets.column(header, self.dock, spacing=0)
@@ -81,6 +84,7 @@ class ExportWindow(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.dock.shut_down()
+        self._problems.close()
         self.store.close()
 
 

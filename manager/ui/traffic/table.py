@@ -265,7 +265,7 @@ def _rows(selection: QItemSelection) -> list[range]:
 
 def _paint_mark(painter: QPainter, cells: Cells, left: int, is_related: bool) -> None:
     if cells.mark:
-        painter.setPen(theme.color("warn" if cells.record.problems else "accent"))
+        painter.setPen(theme.color("accent" if cells.record.is_pinned else "warn"))
         painter.drawText(QRect(left, 0, GUTTER, ROW_HEIGHT), Qt.AlignmentFlag.AlignCenter, cells.mark)
     elif is_related:
         painter.fillRect(left + 5, 0, 1, ROW_HEIGHT, theme.color("accent"))

@@ -72,7 +72,7 @@ class Timeline(Digest):
         scale = TimeScale(spans, self.columnWidth(len(_FIELDS) - 1) - 2 * MARGIN - SHORTEST_BAR)
         with QPainter(self.viewport()) as painter:
             painter.translate(self.columnViewportPosition(len(_FIELDS) - 1) + MARGIN, 0)
-            painter.setPen(QPen(theme.color("line"), 1, Qt.PenStyle.DotLine))
+            painter.setPen(QPen(theme.color("dim"), 1, Qt.PenStyle.DotLine))
             for burst in scale.bursts[1:]:
                 x = round(burst.left - BREAK_WIDTH / 3)
                 painter.drawLine(x, 0, x, min(height, len(calls) * ROW_HEIGHT))

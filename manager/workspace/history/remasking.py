@@ -85,7 +85,7 @@ def _conversations(folder: Path, echoes: Echoes) -> None:
             room -= len(stored := path.read_bytes())
             if echoes.are_in(stored):
                 with StateFile(path).edit() as data:
-                    data |= json.loads(echoes.mask(json.dumps(data)))
+                    data |= json.loads(echoes.mask_bytes(json.dumps(data).encode()))
                     data["title"] = echoes.mask_excerpt(str(data.get("title", "")))
         if room <= 0:
             return

@@ -48,7 +48,7 @@ class Analyser:
         self._reader.close()
 
     def _save(self, run: RunInfo, follower: Follower) -> None:
-        if self._reader.extent().generation != self._generation:  # its ids may now mean other records
+        if self._reader.extent().generation != self._generation:  # its records may have changed
             return
         if follower.found:
             self._store.add_problems(follower.found)

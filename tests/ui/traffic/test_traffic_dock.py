@@ -46,7 +46,8 @@ async def test_every_kind_of_line_has_its_sign_and_name(dock, server, qtmodeltes
     await until(lambda: counts[-1:] == [6])
     assert dock.findChild(QTableView, "traffic").model() is dock.model
     assert column(dock, Column.DIRECTION) == list("·→←!·✕")
-    assert column(dock, Column.METHOD) == ["started", *["tools/list"] * 2, "stdout, not MCP", "stderr", ""]
+    names = ["started", *["tools/list"] * 2, "stdout, not MCP", "stderr", "response"]
+    assert column(dock, Column.METHOD) == names
     assert "&lt;b&gt;hello" in dock.model.index(3, Column.SUMMARY).data(Qt.ItemDataRole.ToolTipRole)
     qtmodeltester.check(dock.model)
 
