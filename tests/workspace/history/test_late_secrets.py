@@ -1,6 +1,8 @@
 """A tool returns a key as plain text, and only its next use shows that it is a secret."""
 
 import json
+from contextlib import suppress
+from pathlib import Path
 
 from manager.agent.conversation import Conversation
 from manager.agent.entries import UserText
@@ -17,8 +19,11 @@ GIVER = plain_server(env={"MADE": KEY})
 
 
 def files_with_it(home):
-    files = (path for path in (home / "deck").rglob("*") if path.is_file())
-    return [path.name for path in files if KEY[:8].encode() in path.read_bytes()]
+    found = []
+    for path in filter(Path.is_file, (home / "deck").rglob("*")):
+        with suppress(FileNotFoundError):  # a tap's recorder may be closing the store
+            found += [path.name] if KEY[:8].encode() in path.read_bytes() else []
+    return found
 
 
 async def started(open_workspace):
@@ -43,7 +48,7 @@ async def test_through_a_tap(home):
     await until(lambda: len(recorded("--filter", KEY)) == 2)
     assert KEY in run_deck(*tap, input=call(1, "echo", api_key=KEY).decode()).stdout
     await until(lambda: not files_with_it(home))
-    assert len(recorded("--filter", "tool:echo")) == 4
+    await until(lambda: len(recorded("--filter", "tool:echo")) == 4)
 
 
 async def test_in_calls_forms_and_conversations(open_workspace, home):
