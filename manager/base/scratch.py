@@ -45,3 +45,5 @@ def _lock_of(folder: Path) -> "BaseFileLock":
 def _remove(folder: Path, lock: "BaseFileLock") -> None:
     lock.release()
     shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):  # it is gone, unless Windows kept a file that is open: leave that to a sweep
+        (folder / _IN_USE).touch()
