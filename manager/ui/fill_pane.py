@@ -75,8 +75,7 @@ class FillPane(QWidget):
         """With no item, and so no form."""
         self._shown = None
         if self.form:
-            self.form.setParent(None)
-            self.form.deleteLater()
+            self.form.dispose()
             self.form = None
         self._name.setText(title)
         self._facts.setText("")
