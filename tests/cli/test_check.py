@@ -46,6 +46,7 @@ def check(tmp_path, monkeypatch):
         ({"command": PYTHON, "args": ["${workspaceFolder}/gone.py"]}, "gone.py", "script"),
         ({"command": "uv", "args": ["--directory", "/gone", "run", "server.py"]}, "/gone", "folder"),
         ({"command": "uv", "args": ["--directory", "/ABSOLUTE/PATH/TO/x", "run"]}, "ABSOLUTE", "placeholder"),
+        ({"url": "https://x.example", "oauth": {"clientId": "a", "assertion": SECRET}}, SECRET, "credential"),
         ({"command": "uv", "env": {"A": "1", "API_KEY": "<YOUR_KEY>"}}, "YOUR_KEY", "placeholder"),
         (
             {"url": "https://x.example", "headers": {"Authorization": "Bearer YOUR_TOKEN"}},
@@ -74,6 +75,7 @@ def check(tmp_path, monkeypatch):
             SECRET,
             "credential",
         ),
+        ({"url": "https://x.example", "oauth": {"clientId": "a", "assertion": SECRET}}, SECRET, "credential"),
         ({"command": "uv", "env": {"A": "1", "API_KEY": SECRET}}, SECRET, "credential"),
         ({"command": "uv", "args": ["--token", SECRET]}, SECRET, "credential"),
         ({"url": f"https://me:{SECRET}@x.example"}, SECRET, "credential"),

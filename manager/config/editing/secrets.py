@@ -91,7 +91,7 @@ def literal_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
 def sign_in_secrets(definition: ServerDefinition) -> list[LiteralSecret]:
     """Such as the secret of an OAuth client."""
     places: list[SecretPlace] = [
-        (where, key, text, secret_spans.in_setting(key, text))
+        (where, key, text, secret_spans.in_setting("jwt" if key == "assertion" else key, text))
         for where in SIGN_IN_BLOCKS
         if isinstance(block := value_at(definition.entry, (where,)), Mapping)
         for key, text in block.items()
