@@ -251,6 +251,7 @@ class ResultPane(QWidget):
         self._word.setText(f"{sign} {word}")
         widgets.restyle(self._word, tone=tone)
         self._figures.setText(figures)
+        self._word.setToolTip(widgets.tooltip(figures))  # a narrow pane has no room for them
         self._note.setText(note)
         self._note.setVisible(bool(note))
         self.setAccessibleDescription("\n".join(filter(None, (f"{word} {figures}".strip(), note, start))))

@@ -11,6 +11,7 @@ from manager.ui import widgets
 from manager.ui.traffic.filter_box import FilterBox
 
 ALL_SERVERS, THIS_SERVER = range(2)
+ROOM_FOR_KINDS = 900  # in a narrower bar they give way to Problems
 ROOM_FOR_EXPORT = 1100  # in a narrower bar it is in the menu only
 
 
@@ -107,6 +108,13 @@ class TrafficBar(QFrame):
     def show_problem_count(self, count: int) -> None:
         self.problems.setText(f"⚠ Problems {count:,}")
         self.problems.setVisible(bool(count) or self.problems.isChecked())
+        self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
         self.export.setVisible(self.width() >= ROOM_FOR_EXPORT)
+        has_room = self.width() >= ROOM_FOR_KINDS or self.problems.isHidden()
+        for pill in (self.messages, self.stderr):  # one that hides rows stays
+            pill.setVisible(has_room or not pill.isChecked())
