@@ -109,8 +109,8 @@ class Conversation:
         if arguments is not None and encode(arguments) != encode(entry.arguments):
             if _holds_mask(arguments):
                 raise DeckError(f"{_HOLDS_MASK} Enter the real value.")
-            self._learn(arguments)
-            shown = encode(masked(offer.server.masker, arguments)).decode()
+            self._learn(arguments, offer.tool.marked_secret)
+            shown = encode(masked(offer.server.masker, arguments, offer.tool.marked_secret)).decode()
             entry.arguments, entry.edited = arguments, True
             entry.arguments_text = messages.masked(self.maskers(), shown)
         elif _holds_mask(entry.arguments):
@@ -227,7 +227,7 @@ class Conversation:
     def _read(self, entry: ToolCall, offer: Offer | None) -> None:
         try:
             entry.arguments = messages.read_arguments(entry.arguments_text)
-            self._learn(entry.arguments)
+            self._learn(entry.arguments, offer.tool.marked_secret if offer else frozenset())
         except DeckError as error:
             wrote = one_line(entry.arguments_text, 500)
             entry.state, entry.result = "failed", f"Not run. The arguments cannot be read: {error}\n{wrote}"
@@ -295,8 +295,8 @@ class Conversation:
             self.entries.append(last)
         self._tell()
 
-    def _learn(self, arguments: dict[str, Any]) -> None:
-        next(iter(self._maskers)).learn(arguments)
+    def _learn(self, arguments: dict[str, Any], marked: frozenset[str] = frozenset()) -> None:
+        next(iter(self._maskers)).learn(arguments, marked)
 
     def _tell(self) -> None:
         if self.asking and self.asking.state != "waiting":

@@ -21,6 +21,7 @@ from manager.base.masking import Masker
 from manager.base.state_file import StateFile
 from manager.base.tasks import spawn
 from manager.base.text import one_line
+from manager.workspace.history.remasking import CONVERSATIONS
 from manager.workspace.workspace import Workspace
 
 _KINDS: dict[type[Entry], str] = {
@@ -46,7 +47,7 @@ class ConversationStore:
         self.changed: Event[[]] = Event()  # one was saved or deleted, or could not be saved
         self.fault = ""  # why the last save failed
         self._workspace = workspace
-        self._folder = data_folder() / "conversations"
+        self._folder = data_folder() / CONVERSATIONS
         self._unsaved: dict[str, Conversation] = {}
         self._deleted: set[str] = set()
         self._saving: asyncio.Task[None] | None = None

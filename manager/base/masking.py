@@ -138,15 +138,16 @@ class Masker:
             self._secrets[name] = value
             self._hide(name, value)
 
-    def learn(self, value: object) -> None:
-        """Adds the values under secret names in decoded tool arguments, and the secrets inside others."""
+    def learn(self, value: object, marked: frozenset[str] = frozenset()) -> None:
+        """Adds the values under secret or `marked` names in decoded arguments, and the secrets in others."""
         pending: list[tuple[str, object, bool]] = [("", value, False)]
         while pending:
             name, item, secret = pending.pop()
             if isinstance(item, dict):
                 for key, member in item.items():
                     key = str(key)
-                    pending.append((key, member, is_secret_name(key) or (secret and not is_fact_name(key))))
+                    is_secret = key in marked or is_secret_name(key) or (secret and not is_fact_name(key))
+                    pending.append((key, member, is_secret))
                 label = item.get("name", item.get("key"))
                 if isinstance(label, str) and "value" in item and is_secret_name(label[-200:]):
                     pending.append(("value", item["value"], True))

@@ -89,6 +89,9 @@ async def _start_all(servers: list[Server], options: Options) -> dict[Server, st
     for end in ends:
         if end and not isinstance(end, ServerError):
             raise end
+    await asyncio.gather(
+        *(server.await_marks() for server, end in zip(servers, ends, strict=True) if not end)
+    )
     return {server: str(end) for server, end in zip(servers, ends, strict=True) if end}
 
 

@@ -27,6 +27,8 @@ class AskedTool:
         from manager.schema.arguments import parse_assignments
 
         if not self.assignments:
+            if self.given:
+                await server.await_marks()
             return self.given
         await server.tools.get()
         tool = server.tool(self.name)

@@ -3,12 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, Self
 
 from manager.base.errors import DeckError
 from manager.base.limits import MAX_NESTING
+from manager.base.splice import MASK
 
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]*)")
 _NUMBER = re.compile(_INTEGER.pattern + r"(\.[0-9]+)?([eE][+-]?[0-9]+)?")
@@ -195,11 +196,11 @@ def identity(value: object) -> str:
     return '"' + value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
-def preview(value: object, limit: int = 80) -> str:
-    """The start of a value's JSON, for a label or a message."""
+def preview(value: object, limit: int = 80, hides: Callable[[str], bool] | None = None) -> str:
+    """The start of a value's JSON, for a label or a message. Strings whose name it `hides` are masked."""
     text = ""
     try:
-        for piece in _pieces(value, "", ""):
+        for piece in _pieces(value, "", "", hides):
             text += piece[: limit + 1]
             if len(text) > limit:
                 return text[: limit - 1] + "…"
@@ -208,7 +209,9 @@ def preview(value: object, limit: int = 80) -> str:
     return text
 
 
-def _pieces(value: object, margin: str, step: str) -> Iterator[str]:
+def _pieces(
+    value: object, margin: str, step: str, hides: Callable[[str], bool] | None = None
+) -> Iterator[str]:
     if isinstance(value, str):
         yield json.encoder.encode_basestring(value)
     elif isinstance(value, dict | list | tuple):
@@ -218,8 +221,10 @@ def _pieces(value: object, margin: str, step: str) -> Iterator[str]:
             yield "," + inner if index else inner
             if isinstance(value, dict):
                 yield json.encoder.encode_basestring(item) + (": " if step else ":")
-                item = value[item]
-            yield from _pieces(item, inner, step)
+                name, item = item, value[item]
+                if hides and item and isinstance(item, str) and hides(name):
+                    item = MASK
+            yield from _pieces(item, inner, step, hides)
         yield (margin if value else "") + ("}" if is_object else "]")
     elif isinstance(value, Number):
         yield value.text

@@ -116,18 +116,21 @@ class FillTab(QStackedWidget, Generic[Item]):
         return bool(usable and server and not isinstance(server.state, Stopping))
 
     def _send(self, server: Server) -> None:
-        call, place = self._new_call(), (server.key, self._subject())
-        if isinstance(server.state, Running):
-            self._perform(server, place, call)
-        else:
-            spawn(self._start_and_perform(server, place, call.method, call.params))
+        asked, place, values = self._new_call(), (server.key, self._subject()), self.pane.values
 
-    async def _start_and_perform(
-        self, server: Server, place: tuple[str, str], method: str, params: dict[str, Any]
-    ) -> None:
-        await server.start()
+        def perform() -> None:
+            server.masker.learn(values)  # inside a URI they have lost their names
+            self._perform(server, place, Call(asked.method, asked.params))  # so that a start is not timed
+
+        async def start_and_perform() -> None:
+            await server.start()
+            if isinstance(server.state, Running):
+                perform()
+
         if isinstance(server.state, Running):
-            self._perform(server, place, Call(method, params))  # made now, so that the start is not timed
+            perform()
+        else:
+            spawn(start_and_perform())
 
     def _perform(self, server: Server, place: tuple[str, str], call: Call) -> None:
         if replaced := self._calls.pop(place, None):

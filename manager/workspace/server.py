@@ -1,6 +1,7 @@
 """One configured server, through all its runs."""
 
 import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from manager.base.errors import DeckError, ServerError
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from manager.client.connection import Connection
     from manager.process.server_process import ServerProcess
     from manager.workspace.run import Run
+
+MARKS_SECONDS = 5
 
 
 class Server:
@@ -172,6 +175,14 @@ class Server:
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools.items or () if tool.name == name), None)
 
+    def marked_secret(self, tool_name: str) -> frozenset[str]:
+        return tool.marked_secret if (tool := self.tool(tool_name)) else frozenset()
+
+    async def await_marks(self) -> None:
+        """Waits for the tool list, which marks secrets. One that fails or never comes stops no call."""
+        with suppress(TimeoutError, DeckError):
+            await asyncio.wait_for(self.tools.get(), MARKS_SECONDS)
+
     def call_tool(self, name: str, arguments: dict[str, Any]) -> Call:
         self.last_calls[name] = call = Call(
             "tools/call", {"name": name, "arguments": arguments}, self.tool(name)
@@ -182,6 +193,8 @@ class Server:
     def perform(self, call: Call) -> Call:
         """Any request, with progress, Cancel and the server's questions. It does not enter the history."""
         if self.run and isinstance(self.state, Running):
+            if call.method == "tools/call" and (marked := self.marked_secret(call.params.get("name", ""))):
+                self.masker.learn(call.params.get("arguments"), marked)
             self.run.perform(call)
         else:
             call.finish(Lost("The server is not running.", "\n".join(self.stderr_tail())))

@@ -1,6 +1,9 @@
 """What only a tool has."""
 
+from functools import lru_cache
 from typing import Any
+
+import msgspec
 
 from manager.workspace.offered import Offered
 
@@ -21,5 +24,19 @@ class Tool(Offered):
         return self.get("inputSchema")
 
     @property
+    def marked_secret(self) -> frozenset[str]:
+        """The names of the arguments that its schema marks as secret."""
+        return _marked_in(bytes(self.raw))
+
+    @property
     def output_schema(self) -> Any:
         return self.get("outputSchema")
+
+
+@lru_cache(maxsize=16)
+def _marked_in(tool: bytes) -> frozenset[str]:
+    from manager.schema.secret_marks import MARKS, marked_names  # not during the launch
+
+    if not any(mark in tool for mark in MARKS):
+        return frozenset()
+    return marked_names(Tool(msgspec.Raw(tool)).input_schema)

@@ -8,7 +8,7 @@ from manager.base.errors import DeckError
 from manager.base.folders import RESOURCES
 from manager.workspace.call import Answered, Cancelled, Lost, Refused
 from manager.workspace.states import Failed, Running, Starting, Stopped
-from tests.support import is_gone, plain_server, recorded, until
+from tests.support import files_holding, is_gone, plain_server, recorded, until
 
 CALCULATOR = {"command": sys.executable, "args": [str(RESOURCES / "examples" / "calculator.py")]}
 
@@ -225,4 +225,4 @@ async def test_a_secret_reaches_the_server_and_the_live_result_but_not_the_store
     server = await started(plain_server(env={"API_KEY": "canary-7f3a9c51"}))
     assert await said(server, "getenv", name="API_KEY") == "canary-7f3a9c51"
     await stored(lambda records: sum("API_KEY" in r["text"] for r in records) == 2)
-    assert not [file for file in (home / "deck").iterdir() if b"canary-7f3a9c51" in file.read_bytes()]
+    assert not files_holding(home, "canary-7f3a9c51")

@@ -47,7 +47,7 @@ class RepeatDialog(Dialog):
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
 
-        shown = printable(preview(mask_arguments(server, arguments), 600))
+        shown = printable(preview(mask_arguments(server, tool_name, arguments), 600))
         body.addWidget(ElidedLabel(shown, tone="dim", font=theme.mono()))
         body.addLayout(
             row(label("Times"), self._times, label("Concurrency"), self._concurrency, self._start, STRETCH)

@@ -136,6 +136,7 @@ class ResourcesTab(FillTab[Resource]):
         if self._wanted in subscriptions.uris:
             spawn(subscriptions.unfollow(server.connection, self._wanted))
         elif self.pane.is_complete():
+            server.masker.learn(self.pane.values)
             spawn(subscriptions.follow(server.connection, self._wanted))
             if not self._shown_call():
                 self._send(server)

@@ -83,7 +83,7 @@ class SaveDialog(NameDialog):
     def __init__(
         self, parent: QWidget, workspace: Workspace, server: Server, tool_name: str, arguments: dict[str, Any]
     ) -> None:
-        written, taken = secrets.with_references(server, arguments)
+        written, taken = secrets.with_references(server, tool_name, arguments)
         place, expect, text = QComboBox(), QComboBox(), QLineEdit()
         shown = ElidedLabel(printable(preview(written, 600)), tone="dim", font=theme.mono())
         more = [

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from manager.base.secret_names import is_secret_name
 from manager.base.text import one_line, printable
 from manager.schema.values import preview
 from manager.ui import theme
@@ -125,8 +126,7 @@ class ToolPane(QWidget):
         self._anyway.hide()
         if self.form:
             self._pages.removeWidget(self.form)
-            self.form.setParent(None)
-            self.form.deleteLater()
+            self.form.dispose()
             self.form = None
 
     def arguments(self) -> dict[str, object] | None:
@@ -182,8 +182,10 @@ class ToolPane(QWidget):
             self._show_preview()
 
     def _show_preview(self) -> None:
-        if self.form:
-            self._preview.setText(printable(preview(self.form.value(), 2000)))
+        if self.form and self._shown:
+            marked = self._shown[1].marked_secret
+            shown = preview(self.form.value(), 2000, lambda name: name in marked or is_secret_name(name))
+            self._preview.setText(printable(shown))
 
     def _show_view(self) -> None:
         if not (self.form and self._shown):

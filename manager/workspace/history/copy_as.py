@@ -75,7 +75,7 @@ def as_command(
     """One line, for a POSIX shell or PowerShell 7.3 or later."""
     shell = _PowerShell() if powershell else _Posix()
     variables = _Variables()
-    hidden = masked(server.masker, arguments)
+    hidden = masked(server.masker, arguments, server.marked_secret(tool_name))
     # As NAME=VALUE a secret needs no escaping, and takes its type from the schema.
     assigned = [name for name, value in hidden.items() if value == MASK and re.fullmatch(r"\w[\w.-]*", name)]
     assignments = [shell.word([f"{name}=", ""], [variables.new(f"arg_{name}")]) for name in assigned]
@@ -173,7 +173,8 @@ def as_python(workspace: "Workspace", server: "Server", tool_name: str, argument
     mode = "auto" if stateless else "legacy"
     opening = _stdio if launch.transport == "stdio" else _remote
     lines = opening(launch, server.masker, variables, mode)
-    values = _python(masked(server.masker, arguments), "arg", variables, "", "arg_")
+    hidden = masked(server.masker, arguments, server.marked_secret(tool_name))
+    values = _python(hidden, "arg", variables, "", "arg_")
     return _SCRIPT.format(
         needs=f"# Set in the environment: {', '.join(variables.names)}\n" if variables.names else "",
         imports=_IMPORTS[launch.transport],

@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 from sqlite3 import Connection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from manager.base.errors import DeckError
 from manager.base.masking import Masker
@@ -21,6 +21,12 @@ MAX_DRAFT_BYTES = 100_000  # it is decoded as its form opens
 MAX_TOTAL_BYTES = 10_000_000
 
 
+class _Draft(NamedTuple):
+    value: Arguments
+    masker: Masker
+    marked: frozenset[str]
+
+
 class Drafts:
     """`get` and `put` touch only memory."""
 
@@ -28,7 +34,7 @@ class Drafts:
         self._file = history.file
         self._typed: dict[Scope, Arguments] = {}  # in this run of the app, secrets included
         self._kept: dict[Scope, bytes] = {}  # from earlier runs
-        self._unwritten: dict[Scope, tuple[Masker, Arguments]] = {}
+        self._unwritten: dict[Scope, _Draft] = {}
         self._timer: asyncio.TimerHandle | None = None
         history.cleared.connect(self._forget)
 
@@ -47,7 +53,7 @@ class Drafts:
     def put(self, server: "Server", tool_name: str, value: Arguments) -> None:
         scope = Scope(server.key, tool_name)
         self._typed[scope] = value
-        self._unwritten[scope] = (server.masker, value)
+        self._unwritten[scope] = _Draft(value, server.masker, server.marked_secret(tool_name))
         self._timer = self._timer or asyncio.get_event_loop().call_later(WRITE_AFTER_SECONDS, self.flush)
 
     def flush(self) -> None:
@@ -70,8 +76,8 @@ def _read(db: Connection) -> dict[Scope, bytes]:
     return {Scope(server_key, read_name(tool)): value for server_key, tool, value in rows}
 
 
-def _write(drafts: dict[Scope, tuple[Masker, Arguments]], db: Connection) -> None:
-    rows = [(*scope.values, _storable(masker, value)) for scope, (masker, value) in drafts.items()]
+def _write(drafts: dict[Scope, _Draft], db: Connection) -> None:
+    rows = [(*scope.values, _storable(*draft)) for scope, draft in drafts.items()]
     db.execute("BEGIN IMMEDIATE")
     db.executemany("REPLACE INTO drafts VALUES (?, ?, ?)", rows)
     db.execute(
@@ -81,12 +87,12 @@ def _write(drafts: dict[Scope, tuple[Masker, Arguments]], db: Connection) -> Non
     )
 
 
-def _storable(masker: Masker, value: Arguments) -> bytes:
+def _storable(value: Arguments, masker: Masker, marked: frozenset[str]) -> bytes:
     if not isinstance(value, dict):
         return b"{}"
     # Text that does not parse yet is left out: there is no telling which part of it is a secret.
     parsed, _ = without(value, lambda part: isinstance(part, Unparsed))
-    public, _ = without(masked(masker, parsed), is_masked)
+    public, _ = without(masked(masker, parsed, marked), is_masked)
     sizes = {name: len(encode({name: member})) for name, member in public.items()}
     total = sum(sizes.values())
     for name in sorted(sizes, key=sizes.__getitem__, reverse=True):

@@ -19,17 +19,18 @@ MOST_REMEMBERED = 1000  # for each server
 _originals: "WeakKeyDictionary[Server, dict[bytes, Arguments | None]]" = WeakKeyDictionary()
 
 
-def mask_arguments(server: "Server", arguments: Arguments) -> Arguments:
+def mask_arguments(server: "Server", tool_name: str, arguments: Arguments) -> Arguments:
     """What may be stored. The secrets stay in memory, for `refill`."""
-    return masking_for(server)(arguments)
+    return masking_for(server, tool_name)(arguments)
 
 
-def masking_for(server: "Server") -> Callable[[Arguments], Arguments]:
+def masking_for(server: "Server", tool_name: str) -> Callable[[Arguments], Arguments]:
     """`mask_arguments` for another thread, which must not hold a server."""
     masker, originals = server.masker, _originals.setdefault(server, {})
+    marked = server.marked_secret(tool_name)
 
     def mask(arguments: Arguments) -> Arguments:
-        hidden = masked(masker, arguments)
+        hidden = masked(masker, arguments, marked)
         if hidden is not arguments:
             key = _fingerprint(hidden)
             known = originals.get(key, arguments)
@@ -50,10 +51,10 @@ def refill(server: "Server", arguments: Arguments) -> tuple[Arguments, list[str]
     return without(original or arguments, is_masked)
 
 
-def masked(masker: Masker, arguments: Arguments) -> Arguments:
+def masked(masker: Masker, arguments: Arguments, marked: frozenset[str]) -> Arguments:
     """The arguments themselves if they hold no secret. Half-typed ones are fine: `masker` learns nothing."""
     own = Masker()
-    own.learn(arguments)
+    own.learn(arguments, marked)
 
     def mask(value: object) -> bytes | None:
         data = encode(value)

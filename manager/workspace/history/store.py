@@ -90,7 +90,8 @@ class History:
 
     def record(self, server: "Server", call: Call) -> None:
         scope = Scope(server.key, call.params["name"])
-        begun = _Begun(scope, time.time(), call.params["arguments"], server.masker, masking_for(server))
+        masking = masking_for(server, call.params["name"])
+        begun = _Begun(scope, time.time(), call.params["arguments"], server.masker, masking)
         self._write(partial(_begin, begun))
         if not self._remasker:
             from manager.workspace.history.remasking import Remasker  # not during the launch

@@ -18,7 +18,9 @@ _REFERENCE = re.compile(rf"(?<!\$)(?P<dollars>\$++){_BRACES}")
 _DOLLARS = re.compile(rf"(?<!\$)\$++(?={_BRACES})")
 
 
-def with_references(server: Server, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+def with_references(
+    server: Server, tool_name: str, arguments: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, str]]:
     """The arguments as they may be written down, and the values that were taken out, by name."""
     taken: dict[str, str] = {}
     known = {value: name for name, value in server.masker.secrets.items()}
@@ -49,7 +51,7 @@ def with_references(server: Server, arguments: dict[str, Any]) -> tuple[dict[str
         ]
         return "".join([*pieces, _escaped(last)])
 
-    written = convert(arguments, mask_arguments(server, arguments), "")
+    written = convert(arguments, mask_arguments(server, tool_name, arguments), "")
     return written, {name: secret for name, secret in taken.items() if MASK not in secret}
 
 

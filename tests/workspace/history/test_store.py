@@ -87,11 +87,11 @@ async def test_secrets_stay_in_memory_and_a_mask_is_never_sent(started, home):
 
 async def test_a_secret_is_not_guessed(open_workspace):
     server = (await open_workspace(plain=plain_server())).find("plain")
-    bob = mask_arguments(server, {"user": "bob", "password": "abc", "passcode": 1234})
+    bob = mask_arguments(server, "echo", {"user": "bob", "password": "abc", "passcode": 1234})
     assert bob == {"user": "bob", "password": MASK, "passcode": MASK}
     assert refill(server, bob | {"user": "ann"}) == ({"user": "ann"}, ["/password", "/passcode"])
     assert refill(server, bob)[0] == {"user": "bob", "password": "abc", "passcode": 1234}
-    mask_arguments(server, {"user": "bob", "password": "xyz", "passcode": 1234})
+    mask_arguments(server, "echo", {"user": "bob", "password": "xyz", "passcode": 1234})
     assert refill(server, bob)[1] == ["/password", "/passcode"]
 
 

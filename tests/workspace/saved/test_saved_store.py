@@ -41,7 +41,7 @@ def server(tmp_path):
 @given(value=VALUES, secret=TEXTS.map("hunter2{}x".format), before=TEXTS)
 def test_what_is_saved_is_what_is_sent_and_holds_no_secret(call, server, value, secret, before):
     arguments = {"value": value, "password": secret, "note": f"{before} Bearer abc123def456 {before}"}
-    written, taken = secrets.with_references(server, arguments)
+    written, taken = secrets.with_references(server, "echo", arguments)
     call.place.path.unlink(missing_ok=True)
     store.save(replace(call, arguments=written))
     assert b"hunter2" not in call.place.path.read_bytes()
@@ -52,7 +52,7 @@ def test_what_is_saved_is_what_is_sent_and_holds_no_secret(call, server, value, 
 
 
 def test_a_secret_number_stays_a_number_and_a_mask_is_never_sent(call, server):
-    written, taken = secrets.with_references(server, {"passcode": 123456, "token": MASK})
+    written, taken = secrets.with_references(server, "echo", {"passcode": 123456, "token": MASK})
     assert written == {"passcode": "${secrets.PASSCODE:number}", "token": "${secrets.TOKEN}"}
     assert taken == {"PASSCODE": "123456"}
     sent = secrets.filled(replace(call, arguments=written), taken | {"TOKEN": "t"})
