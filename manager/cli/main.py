@@ -74,10 +74,13 @@ class Commands(click.Group):
         return command
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
         window = self.get_command(ctx, "open")
         assert window
         options = [item for item in window.shell_complete(ctx, incomplete) if item.value not in _OWN_OPTIONS]
-        return [*super().shell_complete(ctx, incomplete), *options]
+        words = [*super().shell_complete(ctx, incomplete), *options]
+        return words or [CompletionItem(incomplete, type="dir")]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         opens = args[0] not in (*COMMANDS, *_OWN_OPTIONS) if args else not ctx.resilient_parsing

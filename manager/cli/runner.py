@@ -67,6 +67,7 @@ async def _run(options: Options, work: Job) -> int:
         return 128 + received[0] if job.cancelled() else job.result()
     finally:
         await workspace.close()
+        keychain.stop_waiting()
         for fault in filter(None, (workspace.traffic.fault, workspace.history.fault)):
             warn(fault)
 

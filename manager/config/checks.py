@@ -156,7 +156,8 @@ def _process(server: ServerDefinition, texts: dict[str, str], why_not: _WhyNot |
             "Create it, or correct the path.",
             "error",
         )
-    path = env.get("PATH")
+    spelled = str.upper if os.name == "nt" else str  # on Windows, Path is PATH
+    path = next((value for name, value in env.items() if spelled(name) == "PATH"), None)
     if UNKNOWN in f"{command}{cwd}{path}" or any(each.place[0] in ("command", "cwd") for each in found):
         return
     if message := why_not(command, cwd, path):

@@ -42,7 +42,7 @@ def is_temporary(path: Path) -> bool:
 def _program(variables: Collection[str]) -> tuple[str, ...]:
     if getattr(sys, "frozen", False):
         return (os.environ.get("APPIMAGE") or sys.executable,)  # an AppImage is mounted anew for each run
-    script = shutil.which(Path(sysconfig.get_path("scripts")) / APP_NAME)
+    script = shutil.which(str(Path(sysconfig.get_path("scripts"), APP_NAME)))
     if script and not {"PYTHONPATH", "PYTHONHOME"} & {*variables}:
-        return (str(script),)
+        return (script,)
     return (sys.executable, *AS_MODULE)

@@ -11,6 +11,7 @@ from typing import Any
 from PySide6.QtCore import QLoggingCategory
 from PySide6.QtWidgets import QApplication
 
+from manager.base import keychain
 from manager.base.errors import DeckError
 from manager.base.tasks import spawn
 from manager.ui import theme
@@ -48,6 +49,7 @@ def run(folder: Path, config_files: Sequence[Path], start: Sequence[str]) -> Non
     while not life.done():
         loop.run_forever()
         window.closed.set()  # the desktop can end Qt's loop, at log-out for one
+    keychain.stop_waiting()
     loop.close()
     life.result()
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -24,7 +25,8 @@ def folder() -> Path:
     aside = Path(tempfile.gettempdir()).resolve() / f"mcp-deck-backups-{_digest(usual)}"
     if not repository_of(aside):
         make_private_folder(aside)
-        if os.name == "nt" or (aside.lstat().st_uid == os.getuid() and not aside.lstat().st_mode & 0o077):
+        found = aside.lstat()
+        if sys.platform == "win32" or (found.st_uid == os.getuid() and not found.st_mode & 0o077):
             return aside
     raise DeckError("There is no private folder for backups outside a repository. Set MCP_DECK_HOME to one.")
 
