@@ -7,14 +7,13 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from manager.base.masking import Masker
 from manager.traffic.settings import open_store
 from manager.workspace.settings import Settings
-from tests.support import MCP_DECK, SERVERS, plain_server, recorded, run_deck, write_config
+from tests.support import MCP_DECK, SERVERS, files_holding, plain_server, recorded, run_deck, write_config
 
 VISIT = [sys.executable, "-m", "tests.soak.visits"]
 HERE = {"cwd": SERVERS.parents[1], "text": True}
@@ -109,10 +108,6 @@ def test_faults_of_our_own_give_one_short_report_and_the_server_runs_on(config):
     assert (seen["dialogs"], "still here" in seen["result"]) == ([2, 0], True)
 
 
-def files_with(text, folder):
-    return [path.name for path in Path(folder).rglob("*") if path.is_file() and text in path.read_bytes()]
-
-
 @pytest.mark.parametrize(
     ("settings", "kept"),
     [
@@ -129,7 +124,7 @@ def test_damaged_settings_do_not_make_a_tap_write_what_was_turned_off(home, sett
     (home / "deck" / "settings.json").write_text(settings)
     with closing(open_store()) as store:
         store.recorder("key", "it", Masker(), tap=True).stderr(b"private\n")
-    assert bool(files_with(b"private", home)) == kept
+    assert bool(files_holding(home, "private")) == kept
 
 
 @pytest.mark.parametrize("end", ["}}", ",}}"])
@@ -138,4 +133,4 @@ def test_a_window_keeps_nothing_on_disk_when_told_so(home, config, end):
     (home / "deck" / "settings.json").write_text('{"version": 1, "data": {"keep_traffic": false' + end)
     seen = seen_by(subprocess.run([*VISIT, "use", config], capture_output=True, timeout=150, **HERE))
     assert ["damaged" in dialog for dialog in seen["dialogs"]] == ([] if end == "}}" else [True])
-    assert files_with(b"still here", home) + files_with(b"inputSchema", home) == []
+    assert files_holding(home, "still here") + files_holding(home, "inputSchema") == []

@@ -11,7 +11,7 @@ import pytest
 from manager.config.catalog import targets
 from manager.config.cloud.built_ins import GITHUB, PLAYWRIGHT
 from manager.config.editing import operations
-from tests.support import until
+from tests.support import files_holding, until
 
 TOKEN = "stand-in-token-0123456789"
 
@@ -85,7 +85,7 @@ async def test_github_is_asked_read_only_with_the_persons_token(open_deck, site,
     assert "the token's owner" in await deck.call("get_me")
     assert site.seen == {("/mcp/readonly", "true", f"Bearer {TOKEN}")}
     await deck.sees_traffic("get_me")
-    assert not [path for path in home.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
+    assert not files_holding(home, TOKEN)
 
 
 @pytest.mark.peers

@@ -18,7 +18,7 @@ from manager.workspace.states import Failed, NeedsSignIn, Running, SigningIn, St
 from tests.conftest import Trusting
 from tests.servers.guarded import Guarded
 from tests.sign_in.browser import visit
-from tests.support import recorded, until, write_config
+from tests.support import files_holding, recorded, until, write_config
 
 
 class Browsing(Trusting):
@@ -92,9 +92,8 @@ async def test_each_step_is_recorded_and_no_secret_reaches_a_file(signed_in, gua
         *("challenge", "resource metadata", "server metadata", "registration"),
         *("authorization", "redirect", "token", "needed", "refresh", "revocation"),
     ]
-    stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert b"done with" in stored
-    assert [secret for secret in guarded.secrets if secret.encode() in stored] == []
+    assert files_holding(home, "done with")
+    assert [secret for secret in guarded.secrets if files_holding(home, secret)] == []
 
 
 async def test_a_token_that_expires_between_calls_is_refreshed_and_the_call_runs_once(signed_in, guarded):

@@ -19,7 +19,7 @@ from manager.ui.cloud.report import ServerRow
 from manager.ui.cloud.view import open_view
 from manager.ui.server_page import AGENT
 from manager.workspace.states import Running
-from tests.support import SERVERS, until
+from tests.support import SERVERS, files_holding, until
 
 SECRET = "written-out-0123456789"
 NOTES = {"type": "local", "command": sys.executable, "args": [str(SERVERS.parent / "ui/cloud/notes.py")]}
@@ -89,7 +89,7 @@ async def test_pasted_json_is_surveyed_and_runs_only_once_trusted(open_deck, hom
     await until(lambda: "erase" in words(deck, "cloudProblems"))
     await until(lambda: (row := rows(view).get("notes")) and "not checked" not in row.accessibleDescription())
     await deck.sees_status("notes", "Running")
-    assert not [path for path in home.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
+    assert not files_holding(home, SECRET)
 
 
 async def test_a_credential_is_covered_in_the_editor_and_the_text_is_kept(open_deck):

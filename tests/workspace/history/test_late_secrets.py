@@ -1,8 +1,6 @@
 """A tool returns a key as plain text, and only its next use shows that it is a secret."""
 
 import json
-from contextlib import suppress
-from pathlib import Path
 
 from manager.agent.conversation import Conversation
 from manager.agent.entries import UserText
@@ -11,7 +9,7 @@ from manager.agent.toolbox import Toolbox
 from manager.base.masking import MASK
 from manager.workspace.history.masks import refill
 from manager.workspace.history.tables import PIECE_BYTES, Scope
-from tests.support import plain_server, recorded, run_deck, until, write_config
+from tests.support import files_holding, plain_server, recorded, run_deck, until, write_config
 from tests.traffic.support import call
 
 KEY = "zq7-canary-4f9a1c22e07b"
@@ -19,11 +17,7 @@ GIVER = plain_server(env={"MADE": KEY})
 
 
 def files_with_it(home):
-    found = []
-    for path in filter(Path.is_file, (home / "deck").rglob("*")):
-        with suppress(FileNotFoundError):  # a tap's recorder may be closing the store
-            found += [path.name] if KEY[:8].encode() in path.read_bytes() else []
-    return found
+    return [path.name for path in files_holding(home / "deck", KEY[:8])]
 
 
 async def started(open_workspace):
