@@ -13,13 +13,13 @@ from manager.base.masking import Masker
 from manager.traffic import upkeep
 from manager.traffic.capture import Run
 from manager.traffic.database import Database
-from manager.traffic.recorder import Recorder
 from manager.traffic.records import Entry
 from manager.traffic.remasker import Remasker
 from manager.traffic.writer import Writer
 
 if TYPE_CHECKING:
     from manager.traffic.reader import Reader
+    from manager.traffic.recorder import Recorder
 
 FILE_NAME = "traffic.sqlite"
 MAX_BYTES = 2_000_000_000
@@ -73,8 +73,10 @@ class TrafficStore:
             self._writer.max_bytes = max_bytes
             self._writer.settle()
 
-    def recorder(self, server_key: str, server_name: str, masker: Masker, *, tap: bool = False) -> Recorder:
+    def recorder(self, server_key: str, server_name: str, masker: Masker, *, tap: bool = False) -> "Recorder":
         """For one run of a server. Its secrets are also masked in other runs, and in what is stored."""
+        from manager.traffic.recorder import Recorder  # late: a launch records nothing
+
         masker.share(self.secrets)
         return Recorder(self._writer, Run(server_key, server_name, masker, time.time(), tap))
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 from manager.ui import theme, widgets
 
 if TYPE_CHECKING:
+    from manager.traffic.filter import FilterError
     from manager.ui.traffic.filter_popups import Note, Suggestions
 
 _HELP_WIDTH = 24
@@ -20,8 +21,6 @@ class FilterBox(QLineEdit):
     filter_changed = Signal(str)  # valid text only
 
     def __init__(self) -> None:
-        from manager.traffic.filter import FilterError
-
         super().__init__()
         self.setObjectName("trafficFilter")
         self.setAccessibleName("Traffic filter")
