@@ -80,7 +80,7 @@ class Workspace:
         self._group_start.call_off()
         for server in self.servers:
             server.retire()
-        turns = accumulate(STOP_GAP_SECONDS * server.active for server in self.servers)
+        turns = accumulate((STOP_GAP_SECONDS * server.active for server in self.servers), initial=0)
         await asyncio.gather(*map(_stop_after, self.servers, turns))
 
     def maskers(self) -> list[Masker]:
