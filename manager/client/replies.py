@@ -1,6 +1,5 @@
 """Reading what a server answered, however loosely it follows the protocol."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -59,8 +58,7 @@ def result_of(method: str, reply: Message) -> msgspec.Raw:
     return reply.result
 
 
-@dataclass(frozen=True)
-class ServerInfo:
+class ServerInfo(msgspec.Struct, frozen=True):
     """What a server says of itself when the connection opens."""
 
     revision: str

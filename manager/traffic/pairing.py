@@ -1,7 +1,6 @@
 """Finds the request that a response, a progress notice or a cancellation belongs to."""
 
 import re
-from dataclasses import dataclass
 from typing import TypeVar
 
 import msgspec
@@ -16,8 +15,7 @@ Key = int | float | str | None
 MAX_PENDING = 100_000  # unanswered requests of one run that can still be paired; the oldest make way
 
 
-@dataclass(slots=True)
-class Request:
+class Request(msgspec.Struct):
     record: int
     time: float
     size: int

@@ -1,6 +1,5 @@
 """What is read back from the store."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -17,8 +16,7 @@ REQUEST, RESPONSE, NOTIFICATION, STDERR, STDOUT, EVENT = range(len(KINDS))
 TO_SERVER, FROM_SERVER, NO_DIRECTION = range(len(DIRECTIONS))
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(msgspec.Struct, frozen=True):
     """Every part that is set must hold."""
 
     server_key: str | None = None
@@ -27,8 +25,7 @@ class Query:
     kinds: frozenset[str] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(msgspec.Struct, frozen=True):
     id: int
     time: float  # seconds since the epoch
     server_key: str
@@ -68,8 +65,7 @@ class Entry(msgspec.Struct, gc=False):
     tap: bool | msgspec.UnsetType = msgspec.UNSET  # only a tap's records have it
 
 
-@dataclass(frozen=True)
-class RunInfo:
+class RunInfo(msgspec.Struct, frozen=True):
     id: int
     server_key: str
     server: str
@@ -83,8 +79,7 @@ class RunInfo:
     analysed: int  # problems have been sought up to this record
 
 
-@dataclass(frozen=True)
-class Extent:
+class Extent(msgspec.Struct, frozen=True):
     """What the store holds at one moment."""
 
     first: int = 1
@@ -95,8 +90,7 @@ class Extent:
     marks: int = 0  # changes with pins and problems
 
 
-@dataclass(frozen=True)
-class Related:
+class Related(msgspec.Struct, frozen=True):
     request: Record | None = None
     response: Record | None = None
     cancellation: Record | None = None
@@ -112,8 +106,7 @@ class Problem(NamedTuple):
     fix: str
 
 
-@dataclass(frozen=True, slots=True)
-class CallSpan:
+class CallSpan(msgspec.Struct, frozen=True):
     id: int  # of the request's record
     run: int
     server: str
@@ -127,8 +120,7 @@ class CallSpan:
     is_live: bool
 
 
-@dataclass(frozen=True)
-class ToolStatistics:
+class ToolStatistics(msgspec.Struct, frozen=True):
     server: str
     tool: str
     calls: int

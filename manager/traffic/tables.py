@@ -3,7 +3,6 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache
 
 import msgspec
@@ -44,11 +43,10 @@ _RUN = """INSERT INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,0) ON CONFLICT DO UPDAT
     last_record = max(last_record, excluded.last_record)"""
 
 
-@dataclass
-class RunRow:
+class RunRow(msgspec.Struct):
     id: int | None = None
     ended: float | None = None
-    pairs: Pairs = field(default_factory=Pairs)
+    pairs: Pairs = msgspec.field(default_factory=Pairs)
 
 
 class Batch:

@@ -1,8 +1,9 @@
 """An action is declared once, for the menus, the shortcuts and the palette."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from manager.workspace.server import Server
 
@@ -10,8 +11,7 @@ if TYPE_CHECKING:
     from manager.ui.main_window import MainWindow
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(msgspec.Struct, frozen=True):
     menu: str  # "Server", or "Server/Protocol" for a submenu
     title: str
     run: Callable[["MainWindow"], object]  # may return a coroutine

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -11,23 +10,20 @@ from manager.base.events import Event
 from manager.workspace.tools import Tool
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(msgspec.Struct, frozen=True):
     done: float
     total: float | None
     message: str
 
 
-@dataclass(frozen=True)
-class Answered:
+class Answered(msgspec.Struct, frozen=True):
     """The server sent a result, which may still report a tool error."""
 
     result: msgspec.Raw  # exactly as sent: any JSON, of any size
     is_error: bool
 
 
-@dataclass(frozen=True)
-class Refused:
+class Refused(msgspec.Struct, frozen=True):
     """The server sent a JSON-RPC error."""
 
     code: int
@@ -35,8 +31,7 @@ class Refused:
     error: msgspec.Raw  # the whole error object, as sent
 
 
-@dataclass(frozen=True)
-class Lost:
+class Lost(msgspec.Struct, frozen=True):
     """No answer will come."""
 
     reason: str  # one sentence
@@ -44,8 +39,7 @@ class Lost:
     server_is_well: bool = False  # or else it died, was stopped or is out of reach
 
 
-@dataclass(frozen=True)
-class Cancelled: ...
+class Cancelled(msgspec.Struct, frozen=True): ...
 
 
 Outcome = Answered | Refused | Lost | Cancelled

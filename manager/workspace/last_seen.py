@@ -6,7 +6,6 @@ A file has a line about the run and then a line for each tool, so that a count c
 import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -37,8 +36,7 @@ class _Head(_Version):
     capabilities: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class LastSeen:
+class LastSeen(msgspec.Struct, frozen=True):
     time: float
     tools: list[Tool]
     tool_count: int

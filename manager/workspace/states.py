@@ -1,8 +1,9 @@
 """A server's life: Stopped, Starting, Running, Stopping, Failed with a cause, or in need of a sign-in."""
 
 import time
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
+
+import msgspec
 
 from manager.client.replies import ServerInfo
 
@@ -10,45 +11,38 @@ if TYPE_CHECKING:
     from manager.client.diagnosis import Diagnosis
 
 
-@dataclass(frozen=True)
-class Stopped:
+class Stopped(msgspec.Struct, frozen=True):
     word: ClassVar = "Stopped"
     note: str = ""  # when it ended by itself
 
 
-@dataclass(frozen=True)
-class Starting:
+class Starting(msgspec.Struct, frozen=True):
     word: ClassVar = "Starting"
-    since: float = field(default_factory=time.monotonic)
+    since: float = msgspec.field(default_factory=time.monotonic)
 
 
-@dataclass(frozen=True)
-class Running:
+class Running(msgspec.Struct, frozen=True):
     word: ClassVar = "Running"
     info: ServerInfo
-    since: float = field(default_factory=time.monotonic)
+    since: float = msgspec.field(default_factory=time.monotonic)
     reconnecting: str = ""  # a sentence, while a remote server's connection is being made again
 
 
-@dataclass(frozen=True)
-class Stopping:
+class Stopping(msgspec.Struct, frozen=True):
     word: ClassVar = "Stopping"
 
 
-@dataclass(frozen=True)
-class Failed:
+class Failed(msgspec.Struct, frozen=True):
     word: ClassVar = "Error"
     diagnosis: "Diagnosis"
 
 
-@dataclass(frozen=True)
-class NeedsSignIn:
+class NeedsSignIn(msgspec.Struct, frozen=True):
     word: ClassVar = "Needs sign-in"
     reason: str
 
 
-@dataclass(frozen=True)
-class SigningIn(Starting):
+class SigningIn(Starting, frozen=True):
     word: ClassVar = "Signing in"
 
 

@@ -1,8 +1,9 @@
 """What can be done with the traffic, for the Traffic menu and for the dock's own menus."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from manager.ui.action import Action
 from manager.ui.traffic.bar import View
@@ -11,8 +12,7 @@ if TYPE_CHECKING:
     from manager.ui.traffic.dock import TrafficDock
 
 
-@dataclass(frozen=True)
-class DockAction:
+class DockAction(msgspec.Struct, frozen=True):
     title: str
     run: Callable[["TrafficDock"], object]
     keys: tuple[str, ...] = ()

@@ -1,9 +1,10 @@
 """How a record reads in the table."""
 
 import time
-from dataclasses import dataclass
 from datetime import date, datetime
 from enum import IntEnum
+
+import msgspec
 
 from manager.base import text
 from manager.traffic.records import CallSpan, Record
@@ -23,8 +24,7 @@ class Column(IntEnum):
 _METHODS = {"stderr": "stderr", "stdout": "stdout, not MCP"}
 
 
-@dataclass(frozen=True, slots=True)
-class Cells:
+class Cells(msgspec.Struct, frozen=True):
     record: Record
     texts: tuple[str, ...]  # one for each column
     tones: tuple[str, ...]  # the theme's colour names

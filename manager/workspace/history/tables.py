@@ -1,8 +1,9 @@
 """The history's rows. Every function runs on the history's thread."""
 
-from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Literal
+
+import msgspec
 
 from manager.workspace.history.file import read_name, stored_name
 
@@ -12,8 +13,7 @@ Part = Literal["arguments", "outcome"]
 PIECE_BYTES = 1_000_000
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(msgspec.Struct, frozen=True):
     """The calls of one server, or of one of its tools."""
 
     server_key: str
@@ -28,8 +28,7 @@ class Scope:
         return (self.server_key, *([] if self.tool_name is None else [stored_name(self.tool_name)]))
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(msgspec.Struct, frozen=True):
     id: int
     tool_name: str
     time: float
@@ -39,8 +38,7 @@ class Entry:
     size: int | None  # of what the server sent
 
 
-@dataclass(frozen=True)
-class Extent:
+class Extent(msgspec.Struct, frozen=True):
     count: int = 0
     newest: int = 0
     added: int = 0  # how many of them follow the id that was asked about
