@@ -11,16 +11,21 @@ from manager.base.splice import MASK, SLICE, splice
 
 LOOKAHEAD = 16 * 1024  # how far past its slice a match may run
 MOST_SHARED = 100  # each costs a search of all that is recorded
+# How many of the newest stored bytes are searched for a secret.
+FAR = 64_000_000  # for one that was sent in a call: a tool may have returned it long ago
+NEAR = 2_000_000  # for a setting, a token or a cookie: every command brings these anew, and waits
 _TELLING_LENGTH = 6  # of a secret's start
 
 
 class Echo(NamedTuple):
     core: bytes  # what all its spellings hold
     spellings: frozenset[bytes]
+    reach: int
 
     @classmethod
-    def of(cls, value: str) -> Self:
-        return cls(max(re.findall(rb"[A-Za-z0-9_.-]*", encode(value[:200])), key=len), spellings_of(value))
+    def of(cls, value: str, reach: int) -> Self:
+        core = max(re.findall(rb"[A-Za-z0-9_.-]*", encode(value[:200])), key=len)
+        return cls(core, spellings_of(value), reach)
 
     def spans(self, data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
         if len(self.spellings) == 1 or data.find(self.core, start, end + LOOKAHEAD) >= 0:
@@ -33,6 +38,10 @@ class Echoes(tuple[Echo, ...]):
 
     __slots__ = ()
 
+    def past(self, searched: int) -> "Echoes":
+        """Those that are still sought after so many bytes."""
+        return Echoes(echo for echo in self if echo.reach > searched)
+
     def are_in(self, data: bytes) -> bool:
         return any(self._spans(data, start) for start in range(0, len(data), SLICE))
 
@@ -41,11 +50,12 @@ class Echoes(tuple[Echo, ...]):
         return mask_slices(data, (self._spans(data, start) for start in range(0, len(data), SLICE)))
 
     def mask_excerpt(self, text: str) -> str:
-        """For a few words from a line that held one, which may end in the middle of it."""
+        """For a few words from a line that held one, which an ellipsis may cut in the middle of it."""
         for word in (each.decode(errors="surrogatepass") for echo in self for each in echo.spellings):
             if word[:_TELLING_LENGTH] in text:
+                text = text.replace(word, MASK)
                 for length in range(min(len(word), len(text)), _TELLING_LENGTH - 1, -1):
-                    text = text.replace(word[:length], MASK)
+                    text = text.replace(f"{word[:length]}…", f"{MASK}…")
         return text
 
     def _spans(self, data: bytes, start: int) -> list[tuple[int, int]]:
@@ -65,7 +75,7 @@ class SharedSecrets:
 
     def add(self, value: str, echo: Echo) -> None:
         with self._lock:  # whichever thread came first, the listeners have heard when this returns
-            if value not in self._echoes:
+            if value not in self._echoes or echo.reach > self._echoes[value].reach:
                 self._echoes[value] = echo
                 for oldest in list(self._echoes)[:-MOST_SHARED]:
                     self._echoes.pop(oldest, None)

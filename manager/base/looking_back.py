@@ -8,7 +8,6 @@ from sqlite3 import Connection
 from manager.base.echoes import Echoes
 
 MOST_ROWS = 250_000
-MOST_BYTES = 64_000_000
 MOST_REBUILT_BYTES = 32_000_000  # other writers wait meanwhile
 _ROWS_AT_ONCE = 1000
 _SHORT = 4000
@@ -23,7 +22,7 @@ def rows_holding(db: Connection, table: str, column: str, echoes: Echoes) -> Ite
         FROM (SELECT rowid AS id, length({column}) AS size, iif({is_short}, {column}, NULL) AS short
             FROM {table} WHERE rowid < ? ORDER BY rowid DESC LIMIT {_ROWS_AT_ONCE})"""
     each = f"SELECT rowid, CAST({column} AS BLOB) FROM {table} WHERE rowid >= ? AND rowid < ? AND {is_short}"
-    end, room = 2**62, MOST_BYTES
+    end, searched = 2**62, 0
     for _ in range(0, MOST_ROWS, _ROWS_AT_ONCE):
         found = []
         with db:
@@ -32,28 +31,33 @@ def rows_holding(db: Connection, table: str, column: str, echoes: Echoes) -> Ite
             if together and echoes.are_in(together):
                 found += [row for row, data in db.execute(each, (start, end)) if echoes.are_in(data)]
             for row, size in sorted(json.loads(long_rows), reverse=True):
-                if room > 0 and _long_row_holds(db, table, column, row, echoes):
+                if _long_row_holds(db, table, column, row, echoes.past(searched), searched):
                     found.append(row)
-                room -= size
-            room -= len(together or b"")
+                searched += size
+            searched += len(together or b"")
         if found:
             yield found
-        if start is None or room <= 0:
+        if start is None or not (echoes := echoes.past(searched)):
             return
         end = start
 
 
-def _long_row_holds(db: Connection, table: str, column: str, row: int, echoes: Echoes) -> bool:
+def _long_row_holds(db: Connection, table: str, column: str, row: int, echoes: Echoes, searched: int) -> bool:
     def slices(of_row: int, size: int) -> Iterator[bytes]:
         if db.execute(f"SELECT 1 FROM {table} WHERE rowid = ?", (of_row,)).fetchone():
             with db.blobopen(table, column, of_row, readonly=True) as blob:
                 yield from iter(lambda: blob.read(size), b"")
 
-    reach = max(len(spelling) for echo in echoes for spelling in echo.spellings)
+    if not echoes:
+        return False
+    longest = max(len(spelling) for echo in echoes for spelling in echo.spellings)
     tail = b""
-    for piece in chain(slices(row, _SLICE_BYTES), islice(slices(row + 1, reach), 1)):  # it may run on there
-        if echoes.are_in(tail := tail[-reach:] + piece):
+    for piece in chain(slices(row, _SLICE_BYTES), islice(slices(row + 1, longest), 1)):  # it may run on there
+        if echoes.are_in(tail := tail[-longest:] + piece):
             return True
+        searched += len(piece)
+        if not (echoes := echoes.past(searched)):
+            break
     return False
 
 

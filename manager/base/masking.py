@@ -6,7 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
 from manager.base import secret_spans
-from manager.base.echoes import LOOKAHEAD, Echo, SharedSecrets, encode, mask_slices, occurrences, spellings_of
+from manager.base.echoes import (
+    FAR,
+    LOOKAHEAD,
+    NEAR,
+    Echo,
+    SharedSecrets,
+    encode,
+    mask_slices,
+    occurrences,
+    spellings_of,
+)
 from manager.base.secret_names import is_common_value, is_distinctive, is_fact_name, is_secret_name
 from manager.base.secret_spans import Span
 from manager.base.splice import MASK, SLICE
@@ -100,7 +110,7 @@ class Masker:
 
     def __init__(self) -> None:
         self._secrets: dict[str, str] = {}
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: set[tuple[str, str, int]] = set()
         # Entries are replaced whole, never changed, and readers copy the dict in one call.
         self._anywhere: dict[str, Echo] = {}
         self._under_name: dict[bytes, tuple[bytes, ...]] = {}  # name -> spellings, longest first
@@ -132,11 +142,11 @@ class Masker:
         for value, echo in self._anywhere.copy().items():
             self._offer(value, echo)
 
-    def add(self, name: str, value: str) -> None:
+    def add(self, name: str, value: str, reach: int = NEAR) -> None:
         """Takes the value as a secret, whatever its name."""
         if value.strip() and value != MASK:
             self._secrets[name] = value
-            self._hide(name, value)
+            self._hide(name, value, reach)
 
     def learn(self, value: object, marked: frozenset[str] = frozenset()) -> None:
         """Adds the values under secret or `marked` names in decoded arguments, and the secrets in others."""
@@ -154,7 +164,7 @@ class Masker:
             elif isinstance(item, list | tuple):
                 pending += [(name, member, secret) for member in item]
             elif secret and item is not None and not isinstance(item, bool):
-                self.add(name, str(item))
+                self.add(name, str(item), FAR)
             elif isinstance(item, str) and len(item) <= _LONGEST_SETTING and _SIGNS.search(item):
                 self._learn_within(item)
 
@@ -186,33 +196,33 @@ class Masker:
         if re.fullmatch(r"[\w+.-]+://\S+", text):
             for name, start, end in secret_spans.in_text(text):
                 if is_secret_name(name) or end - start >= _SHORTEST_KEY:  # ?key= may name a ticket
-                    self._hide(name, text[start:end])
+                    self._hide(name, text[start:end], FAR)
             return
         data = encode(text)
         for start, end in _placed(data, 0, len(data)):
             found = data[start:end].decode(errors="replace")
             if is_distinctive(found) and not re.search(r"[(\[{$]|^[A-Za-z_.]+[,)]*$", found):
-                self._hide("", found)
+                self._hide("", found, FAR)
 
     def _add_spans(self, text: str, spans: list[Span]) -> None:
         for name, start, end in spans:
             self.add(name, text[start:end])
 
-    def _hide(self, name: str, value: str) -> None:
-        if (name, value) in self._seen or value == MASK:
+    def _hide(self, name: str, value: str, reach: int) -> None:
+        if (name, value, reach) in self._seen or value == MASK:
             return
         for part_name, part in _parts(name, value):
             if part.strip():
-                self._watch_for(part_name, part.strip())
-        self._seen.add((name, value))
+                self._watch_for(part_name, part.strip(), reach)
+        self._seen.add((name, value, reach))
 
-    def _watch_for(self, name: str, value: str) -> None:
+    def _watch_for(self, name: str, value: str, reach: int) -> None:
         if is_common_value(value):
             for key in filter(None, spellings_of(name)):
                 known = spellings_of(value).union(self._under_name.get(key, ()))
                 self._under_name[key] = tuple(sorted(known, key=len, reverse=True))
         else:
-            self._anywhere[value] = echo = Echo.of(value)
+            self._anywhere[value] = echo = Echo.of(value, reach)
             self._offer(value, echo)
 
     def _offer(self, value: str, echo: Echo) -> None:

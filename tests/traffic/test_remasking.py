@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from manager.base import looking_back
-from manager.base.echoes import MOST_SHARED
+from manager.base.echoes import MOST_SHARED, NEAR
 from manager.base.masking import MASK, Masker
 from manager.traffic.store import TrafficStore
 from tests.support import until
@@ -91,3 +91,30 @@ async def test_it_waits_for_another_programs_lock(store, recorder):
         recorder.to_server(call(1, "use", api_key=KEY))
         await until(lambda: store.is_locked_out)
     await until(lambda: texts(store)[0] == MASK.encode())
+
+
+@pytest.mark.parametrize("filler", [b"x" * 3000, b"x" * 30_000])
+def test_a_setting_is_sought_only_in_the_newest_records_until_a_call_sends_it(store, recorder, filler):
+    """Or every command would search the store for each token in its environment."""
+    old, new = (text + b" " + filler for text in (b"old " + KEY.encode(), b"new " + KEY.encode()))
+    recorder.stderr(old + b"\n" + (filler + b"\n") * (2 * NEAR // len(filler)) + new + b"\n")
+    store.close()
+
+    def run_with_it(sent):
+        masker = Masker()
+        masker.add("TOKEN", KEY)
+        with closing(TrafficStore(store.path)) as later:
+            later.recorder("b", "github", masker).to_server(sent)
+        return ids(store, text=KEY)
+
+    assert run_with_it(call(1, "use")) == [1]
+    assert run_with_it(call(1, "use", TOKEN=KEY)) == []
+
+
+def test_a_word_that_a_secret_starts_with_stays_in_a_summary(store, recorder):
+    token = f"github_pat_{KEY}"
+    recorder.stderr(f"github gave {token} {'x' * 5000}\n".encode())
+    store.flush()
+    recorder.to_server(call(1, "use", api_key=token))
+    store.close()
+    assert records(store)[0].summary.startswith(f"github gave {MASK} x")

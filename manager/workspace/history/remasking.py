@@ -8,7 +8,7 @@ from sqlite3 import Connection
 
 from manager.base.echoes import Echo, Echoes, SharedSecrets
 from manager.base.errors import DeckError
-from manager.base.looking_back import MOST_BYTES, rebuild_if_small, rows_holding
+from manager.base.looking_back import rebuild_if_small, rows_holding
 from manager.base.state_file import StateFile
 from manager.schema.values import decode, encode
 from manager.workspace.history import tables
@@ -76,16 +76,16 @@ def _draft(db: Connection, row: int, echoes: Echoes) -> bool:
 
 
 def _conversations(folder: Path, echoes: Echoes) -> None:
-    files, room = [], MOST_BYTES
+    files, searched = [], 0
     for path in folder.glob("*.json"):
         with suppress(OSError):
             files.append((path.stat().st_mtime, path))
     for _, path in sorted(files, reverse=True):
         with suppress(OSError, DeckError):  # it was deleted, or is damaged
-            room -= len(stored := path.read_bytes())
+            searched += len(stored := path.read_bytes())
             if echoes.are_in(stored):
                 with StateFile(path).edit() as data:
                     data |= json.loads(echoes.mask_bytes(json.dumps(data).encode()))
                     data["title"] = echoes.mask_excerpt(str(data.get("title", "")))
-        if room <= 0:
+        if not (echoes := echoes.past(searched)):
             return
