@@ -9,8 +9,10 @@ from manager.base.masking import MASK
 from manager.schema.secret_marks import marked_names
 from manager.ui.server_page import RESOURCES
 from manager.workspace.history.copy_as import as_command
+from manager.workspace.resend import send_as_typed
 from manager.workspace.saved.secrets import with_references
 from tests.support import SERVERS, files_holding, recorded, run_deck, until, write_config
+from tests.traffic.support import call
 
 VAULT = {"command": sys.executable, "args": [str(SERVERS / "vault.py")]}
 PHRASE = "canary-7f3a9c51"
@@ -72,4 +74,15 @@ async def test_a_secret_in_a_template_is_masked_in_the_uri(open_deck, home):
     await until(lambda: f"box of {PHRASE}" in deck.widget("resourceResult").accessibleDescription())
     await deck.window.shut_down()
     assert files_holding(home, "vault://boxes/" + MASK)
+    assert files_holding(home, PHRASE) == []
+
+
+async def test_a_request_that_is_sent_as_typed_stores_none(open_workspace, home):
+    workspace = await open_workspace(it=VAULT)
+    [server] = workspace.servers
+    await server.start()
+    await server.tools.get()
+    send_as_typed(server, call("mine", "unlock", door="cellar", phrase=PHRASE).decode())
+    await workspace.close()
+    assert files_holding(home, "cellar")
     assert files_holding(home, PHRASE) == []

@@ -63,7 +63,8 @@ def is_notification(text: str) -> bool:
 
 def send_as_typed(server: Server, text: str) -> None:
     """As one line, whatever it holds. Any answer is only in the traffic."""
-    _refuse_masks(text)
+    if call := as_call(server, text):  # it also refuses a mask
+        server.learn_marked(call)
     line = "".join(part.strip() for part in text.split("\n"))
     server.connection.link.write(line.encode(errors="replace") + b"\n")
 

@@ -178,6 +178,10 @@ class Server:
     def marked_secret(self, tool_name: str) -> frozenset[str]:
         return tool.marked_secret if (tool := self.tool(tool_name)) else frozenset()
 
+    def learn_marked(self, call: Call) -> None:
+        if call.method == "tools/call" and (marked := self.marked_secret(call.params.get("name", ""))):
+            self.masker.learn(call.params.get("arguments"), marked)
+
     async def await_marks(self) -> None:
         """Waits for the tool list, which marks secrets. One that fails or never comes stops no call."""
         with suppress(TimeoutError, DeckError):
@@ -193,8 +197,7 @@ class Server:
     def perform(self, call: Call) -> Call:
         """Any request, with progress, Cancel and the server's questions. It does not enter the history."""
         if self.run and isinstance(self.state, Running):
-            if call.method == "tools/call" and (marked := self.marked_secret(call.params.get("name", ""))):
-                self.masker.learn(call.params.get("arguments"), marked)
+            self.learn_marked(call)
             self.run.perform(call)
         else:
             call.finish(Lost("The server is not running.", "\n".join(self.stderr_tail())))
