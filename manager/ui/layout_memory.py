@@ -49,7 +49,7 @@ class LayoutMemory:
             self._layout = _parse(self._file.read())
         selection = self._layout.selections.get(str(window.workspace.folder))
         self._selection = selection if selection and with_selection else _Selection()
-        self._restored: dict[str, QSplitter] = {}
+        self._dragged: dict[str, list[int]] = {}  # noted at once: a hidden splitter has no true sizes
         window.restoreGeometry(QByteArray(self._layout.geometry))  # Qt moves it onto a screen that exists
         for name, splitter in window.splitters.items():
             self._restore(name, splitter)
@@ -70,9 +70,7 @@ class LayoutMemory:
         with suppress(DeckError, RecursionError), self._file.edit() as data:
             layout = _parse(data)
             layout.geometry = bytes(window.saveGeometry().data())
-            for name, splitter in self._restored.items():
-                if splitter.isVisible() and all(splitter.sizes()):  # what is hidden has no true size
-                    layout.splitters[name] = splitter.sizes()
+            layout.splitters |= self._dragged
             if server := window.server:
                 tab = TABS[window.page.chosen_tab].title
                 layout.selections.pop(folder, None)
@@ -81,7 +79,7 @@ class LayoutMemory:
             data.update(msgspec.to_builtins(layout))
 
     def _restore(self, name: str, splitter: QSplitter) -> None:
-        self._restored[name] = splitter
+        splitter.splitterMoved.connect(lambda: self._dragged.update({name: splitter.sizes()}))
         sizes = self._layout.splitters.get(name, [])
         if len(sizes) == splitter.count() and all(0 < size < MOST_PIXELS for size in sizes):
             splitter.setSizes(sizes)
