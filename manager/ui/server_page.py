@@ -160,3 +160,4 @@ class ServerPage(QWidget):
         if self._server and place != TOOLS:
             tab.show_server(self._server)
         self._pages.setCurrentWidget(tab)
+        tab.lower()  # first among the children, so a script that looks a field up by name finds this tab's

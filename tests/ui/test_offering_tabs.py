@@ -47,6 +47,17 @@ async def test_resources_and_templates_are_read_and_so_is_any_uri(open_deck):
     await sees(deck, "resourceResult", "0 visits")
 
 
+async def test_a_name_finds_the_field_of_the_tab_that_shows(open_deck, tmp_path):
+    tool = {"name": "write", "inputSchema": {"properties": {"title": {"type": "string"}}}}
+    prompts = {"prompts/list": {"prompts": [{"name": "review", "arguments": [{"name": "title"}]}]}}
+    script = Script(tmp_path, {"tools": {}, "prompts": {}}, tools(tool) | prompts)
+    deck = await opened(open_deck, script.entry, PROMPTS)
+    await until(lambda: deck.rows("tools") and deck.rows("prompts"))
+    for tab in (TOOLS, PROMPTS, TOOLS):
+        deck.window.page.open_tab(tab)
+        assert deck.window.page.tab(tab).isAncestorOf(deck.widget("field:/title"))
+
+
 async def test_a_prompt_completes_previews_and_keeps_its_values(open_deck):
     deck = await opened(open_deck, LIBRARY, PROMPTS)
     await until(lambda: deck.rows("prompts"))
