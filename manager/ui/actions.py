@@ -81,14 +81,18 @@ async def _forget(server: Server) -> None:
     await asyncio.to_thread(answers.forget, server.definition)
 
 
+def _has_server(window: "MainWindow") -> bool:
+    """With none, the hidden page still holds the last one."""
+    return window.server is not None
+
+
+def _has_tool(window: "MainWindow") -> bool:
+    return _has_server(window) and window.page.tools.isVisibleTo(window.page) and window.page.tools.can_run
+
+
 def _on_tool(title: str, run: Callable[[ToolsTab], object], *keys: str, opens_group: bool = False) -> Action:
     return Action(
-        "Tool",
-        title,
-        lambda window: run(window.page.tools),
-        keys,
-        lambda window: window.page.tools.isVisibleTo(window.page) and window.page.tools.can_run,
-        opens_group=opens_group,
+        "Tool", title, lambda window: run(window.page.tools), keys, _has_tool, opens_group=opens_group
     )
 
 
@@ -162,25 +166,30 @@ ACTIONS = (
     _era("Automatic", "auto"),
     _era("Handshake (2024-11-05 to 2025-11-25)", "handshake"),
     _era("Stateless (2026-07-28)", "stateless"),
-    Action("Tool", "Run", lambda window: window.page.run_current(), ("Ctrl+Return", "Ctrl+Enter")),
+    Action(
+        "Tool", "Run", lambda window: window.page.run_current(), ("Ctrl+Return", "Ctrl+Enter"), _has_server
+    ),
     _on_tool("Send anyway", ToolsTab.send_anyway, "Ctrl+Shift+Return"),
     _on_tool("Repeat…", ToolsTab.repeat),
-    Action("Tool", "Cancel the call", lambda window: window.page.cancel_current(), ("Ctrl+Shift+.",)),
+    Action(
+        "Tool", "Cancel the call", lambda window: window.page.cancel_current(), ("Ctrl+Shift+.",), _has_server
+    ),
     _on_tool("Save call…", lambda tab: tab.pane.saved.save(), "Ctrl+S", opens_group=True),
     _on_tool("Run all saved calls", lambda tab: tab.pane.saved.run_all()),
     _on_tool("History", ToolsTab.show_history, "Ctrl+Y"),
     _on_tool("Copy as a command", lambda tab: tab.copy_call(as_python=False), opens_group=True),
     _on_tool("Copy as Python", lambda tab: tab.copy_call(as_python=True)),
     _on_tool("Reset the form", ToolsTab.reset_form),
-    Action("Tool", "Search tools", lambda window: window.search_tools(), ("Ctrl+T",), opens_group=True),
-    *TRAFFIC_ACTIONS,
     Action(
-        "Traffic",
-        "Compose a request…",
-        _compose,
-        enabled=lambda window: window.server is not None,
+        "Tool",
+        "Search tools",
+        lambda window: window.search_tools(),
+        ("Ctrl+T",),
+        _has_server,
         opens_group=True,
     ),
+    *TRAFFIC_ACTIONS,
+    Action("Traffic", "Compose a request…", _compose, enabled=_has_server, opens_group=True),
     *AGENT_ACTIONS,
     *CLOUD_ACTIONS,
     Action("View", "Commands", lambda window: window.open_palette(), ("Ctrl+K",)),

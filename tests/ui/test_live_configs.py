@@ -35,6 +35,17 @@ async def test_a_file_that_an_editor_replaces_is_read_again(live_deck, tmp_path)
     await until(lambda: deck.rows("servers") == ["first", "second"])
 
 
+async def test_no_tool_can_be_run_once_the_last_server_is_gone(live_deck, tmp_path):
+    deck = await live_deck(demo=plain_server())
+    await deck.start("demo")
+    await until(lambda: deck.rows("tools"))
+    await deck.server("demo").stop()
+    write_config(tmp_path / "mcp.json")
+    await until(lambda: deck.window.server is None)
+    offered = [action for action, _ in deck.window.menus.items if action.enabled(deck.window)]
+    assert [action.title for action in offered if action.menu == "Tool"] == []
+
+
 async def test_a_config_that_appears_is_found(live_deck, tmp_path):
     deck = await live_deck()
     write_config(tmp_path / ".vscode" / "mcp.json", demo=plain_server())
