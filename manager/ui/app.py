@@ -81,7 +81,7 @@ async def _open(window: MainWindow, start: Sequence[str], memory: LayoutMemory) 
     QApplication.setWindowIcon(theme.icon())  # only now: it loads Qt's SVG library
     await window.page.tools.prepare()
     memory.restore_panes()
-    spawn(_start_chosen(window))
+    window.keychain_notice.follow(spawn(_start_chosen(window)))
     await workspace.prepare()
     if not workspace.config_files:
         with suppress(DeckError):  # a read-only home is no reason for a dialog at every launch
@@ -98,7 +98,7 @@ def _start_named(window: MainWindow, names: Sequence[str]) -> None:
             faults.insert(0, str(error))
         else:
             window.sidebar.select(server)
-            spawn(server.start())
+            window.keychain_notice.follow(spawn(server.start()))
     if faults:
         raise DeckError("\n\n".join(faults))
     if workspace.servers:  # or else the empty window says it

@@ -15,6 +15,7 @@ from manager.traffic.records import Record
 from manager.ui import status
 from manager.ui.dialogs import room_for
 from manager.ui.halves import SERVER, TRAFFIC, Halves
+from manager.ui.keychain_notice import KeychainNotice
 from manager.ui.menus import Menus
 from manager.ui.placeholder import Placeholder
 from manager.ui.questions import Questions
@@ -46,6 +47,7 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._no_server)
         self._pages.addWidget(self.page)
+        self.keychain_notice = KeychainNotice(self)
         self._clock = QTimer(self, interval=1000)
         self._lay_out()
         self._wire()
@@ -205,7 +207,7 @@ class MainWindow(QMainWindow):
             self.halves.reveal(TRAFFIC)
             self.dock.show_filter("", server_only=True)
         elif self.server:
-            spawn(status.VERBS[verb](self.server))
+            self.keychain_notice.follow(spawn(status.VERBS[verb](self.server)))
 
     def _show_server_menu(self, point: QPoint) -> None:
         self.menus.menu("Server").popup(self.sidebar.list.viewport().mapToGlobal(point))

@@ -94,4 +94,4 @@ class Menus:
             self._window.halves.reveal(half)
         work = action.run(self._window)
         if asyncio.iscoroutine(work):
-            spawn(work)
+            self._window.keychain_notice.follow(spawn(work))
