@@ -51,6 +51,8 @@ class ResendDialog(Dialog):
     async def _start_and_send(self, text: str) -> None:
         server = self._server
         await server.start()
+        if isinstance(server.state, Running):
+            await server.await_marks()
         if not self.isVisible():
             return
         try:
