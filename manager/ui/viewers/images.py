@@ -2,6 +2,7 @@
 
 from xml.etree import ElementTree
 
+import shiboken6
 from PySide6.QtCore import QBuffer, QByteArray
 from PySide6.QtGui import QImage, QImageReader
 
@@ -26,10 +27,17 @@ def decode(data: bytes) -> QImage:
     if name not in FORMATS or (name == "svg" and not is_svg):
         raise DeckError("This is not an image that can be shown here. Save it to open it elsewhere.")
     reader = QImageReader(source, name.encode())
+    try:
+        return _read(reader, name)
+    finally:
+        shiboken6.delete(reader)  # before the buffer, which the TIFF plugin touches as it goes
+
+
+def _read(reader: QImageReader, name: str) -> QImage:
     reader.setAutoDetectImageFormat(False)
     reader.setAutoTransform(True)
     width, height = reader.size().width(), reader.size().height()
-    most = MOST_SVG_PIXELS if is_svg else MOST_PIXELS
+    most = MOST_SVG_PIXELS if name == "svg" else MOST_PIXELS
     if width * height > most:
         raise DeckError(
             f"At {width:,} × {height:,} it is over the limit of {most:,} pixels. Save it instead."
