@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 Arguments = dict[str, Any]
 
+STEP_SECONDS = 0.005  # for the window to paint and answer in
+
 
 class ToolsTab(QStackedWidget):
     """Most of it is built after the first paint, by `prepare`, or else when there are tools to show."""
@@ -54,13 +56,16 @@ class ToolsTab(QStackedWidget):
         workspace.context.called.connect(self._on_called)
 
     async def prepare(self) -> None:
+        """In steps, and not on a thread: PySide makes a class when it is first named, with no lock."""
         for module, part in (
             ("tools.tool_pane", "pane"),
             ("results.pane", "result"),
             ("history.page", "_history"),
         ):
-            await asyncio.to_thread(importlib.import_module, f"manager.ui.{module}")
+            importlib.import_module(f"manager.ui.{module}")
+            await asyncio.sleep(STEP_SECONDS)
             getattr(self, part)
+            await asyncio.sleep(STEP_SECONDS)
 
     @cached_property
     def pane(self) -> "ToolPane":
