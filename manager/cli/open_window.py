@@ -24,6 +24,10 @@ def command(folder: Path, config_files: tuple[Path, ...], start: tuple[str, ...]
 
     preflight.check()
 
+    from manager.ui.loop import drop_import_hook
+
+    drop_import_hook()
+
     from manager.ui.app import run
 
     run(folder.resolve(), config_files, start)

@@ -21,7 +21,7 @@ class _Loop(qasync.QEventLoop):  # type: ignore[misc]
 
 
 def new_loop() -> asyncio.AbstractEventLoop:
-    _drop_import_hook()
+    drop_import_hook()
     loop: asyncio.AbstractEventLoop = _Loop(QApplication.instance())
     loop.set_default_executor(ThreadPoolExecutor(WORKER_THREADS))  # qasync's own starts ten threads at once
 
@@ -34,9 +34,10 @@ def new_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def _drop_import_hook() -> None:
+def drop_import_hook() -> None:
     """PySide reads the source of every module that is imported, for `__feature__`, which we do not use.
 
-    Its probing sets off pydantic's lazy imports at the wrong time, and the SDK then fails to load.
+    That slows the launch, and its probing sets off pydantic's lazy imports at the wrong time, so that the SDK
+    fails to load.
     """
     vars(builtins)["__import__"] = getattr(builtins, "__orig_import__", builtins.__import__)
